@@ -1,0 +1,1 @@
+madloom_library(base USES fmt::fmt tl::expected)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+#include <tl/expected.hpp>
+
+namespace madloom {
+
+/// An expected failure: a code for programs, and a sentence for people that names the cause.
+struct Error {
+  std::errc code{};
+  std::string message;
+};
+
+template <class T>
+class [[nodiscard]] Result : public tl::expected<T, Error> {
+ public:
+  using tl::expected<T, Error>::expected;
+};
+
+/// Converts to a failed `Result` of any type.
+using Failure = tl::unexpected<Error>;
+
+inline Failure fail(Error error) { return Failure(std::move(error)); }
+
+template <class... Args>
+Failure fail(std::errc code, fmt::format_string<Args...> format, Args&&... args) {
+  return fail(Error{code, fmt::format(format, std::forward<Args>(args)...)});
+}
+
+/// The failure of the system call just made, as "WHAT: the text of errno".
+Failure fail_with_errno(std::string_view what);
+
+}  // namespace madloom

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace madloom {
+
+std::string_view trim(std::string_view text);
+
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+/// A whole text that is a decimal number, or a hexadecimal one after "0x".
+std::optional<std::uint64_t> parse_number(std::string_view text);
+
+/// A whole text that is a hexadecimal number, with or without "0x".
+std::optional<std::uint64_t> parse_hex(std::string_view text);
+
+/// Text from a file or a remote node, made safe for one line of a terminal: control characters and
+/// bytes that are not UTF-8 become \xNN.
+std::string printable(std::string_view text);
+
+}  // namespace madloom

@@ -1,0 +1,1 @@
+madloom_library(port USES madloom::wire)

@@ -1,0 +1,1 @@
+madloom_library(wire USES madloom::base)

@@ -1,0 +1,24 @@
+#include "madloom/base/text.hpp"
+
+#include <gtest/gtest.h>
+
+namespace madloom {
+namespace {
+
+TEST(Text, NumbersAreDecimalOrHexAndNeverOctal) {
+  EXPECT_EQ(parse_number("010"), 10);
+  EXPECT_EQ(parse_number("0X1f"), 31);
+  EXPECT_EQ(parse_hex("1f"), 31);
+  for (const char* bad : {"", "0x", "-1", "1 ", "1f", "18446744073709551616"}) {
+    EXPECT_FALSE(parse_number(bad)) << bad;
+  }
+}
+
+TEST(Text, PrintableKeepsUtf8AndEscapesWhatATerminalWouldObey) {
+  EXPECT_EQ(printable("nœud 7"), "nœud 7");
+  EXPECT_EQ(printable("a\x1b[2J\n\xff\xc2\x9b"), "a\\x1b[2J\\x0a\\xff\\xc2\\x9b");
+  EXPECT_EQ(printable(std::string_view("a\0b", 3)), "a\\x00b");
+}
+
+}  // namespace
+}  // namespace madloom
