@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "madloom/base/result.hpp"
 #include "madloom/wire/link_rate.hpp"
 #include "madloom/wire/node_attributes.hpp"
 
@@ -14,6 +15,7 @@ namespace madloom {
 using NodeIndex = std::uint32_t;
 
 inline constexpr unsigned max_port_number = 254;
+inline constexpr std::size_t max_description_bytes = 64;
 
 struct PortRef {
   NodeIndex node = 0;
@@ -30,6 +32,8 @@ struct Topology {
     std::uint8_t lmc = 0;
     LinkRate rate;
     std::optional<PortRef> peer;
+
+    bool operator==(const Port&) const = default;
   };
 
   struct Node {
@@ -45,6 +49,8 @@ struct Topology {
 
     bool is_switch() const { return type == NodeType::switch_node; }
     unsigned port_count() const { return static_cast<unsigned>(ports.size()) - 1; }
+
+    bool operator==(const Node&) const = default;
   };
 
   /// A `do` line of an ibsim netfile: a control command to run once the fabric stands.
@@ -56,9 +62,28 @@ struct Topology {
   std::vector<Node> nodes;
   std::optional<PortRef> origin;  ///< The port that the file was captured from.
   std::vector<Command> commands;
+  /// What the reader had to settle by itself, each as "FILE:LINE: ...". Show these to the user.
+  std::vector<std::string> warnings;
 
   Port& operator[](PortRef port) { return nodes[port.node].ports[port.number]; }
   const Port& operator[](PortRef port) const { return nodes[port.node].ports[port.number]; }
 };
+
+/// The id that ibnetdiscover gives a node: "S-0002c90300001234".
+std::string standard_id(NodeType type, Guid guid);
+
+/// The GUID in such an id, in any letter case.
+std::optional<Guid> guid_in_id(std::string_view id);
+
+/// Fills in what neither a file nor a sweep tells. A port that lacks a GUID gets its node's plus
+/// its number or, if that is taken, an unused one. An uncabled port gets the rate of its node's
+/// fastest cable.
+void fill_in_ports(Topology& topology);
+
+/// One for each switch, and one for each cabled port of the other nodes.
+std::size_t lids_needed(const Topology& topology);
+
+/// Fails if one subnet does not have that many unicast LIDs.
+Result<void> check_lid_count(std::uint64_t count);
 
 }  // namespace madloom

@@ -1,0 +1,1 @@
+madloom_library(topology USES madloom::wire tsl::robin_map)

@@ -1,0 +1,56 @@
+#include "madloom/topology/rate_offer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "madloom/base/bytes.hpp"
+
+namespace madloom {
+namespace {
+
+using enum LinkWidth;
+constexpr std::array widths_by_bit{x1, x4, x8, x12, x2};
+
+/// Sets in which bit N stands for the enumerator of value N, so the highest bit is the best.
+struct Allowed {
+  unsigned widths = 0;
+  unsigned speeds = 0;
+};
+
+unsigned up_to(unsigned value) { return (2U << value) - 1; }
+
+Allowed allowed_by(const RateOffer& offer, const RateOffer& other) {
+  if (offer.stated) return {up_to(raw(offer.stated->width)), up_to(raw(offer.stated->speed))};
+  Allowed allowed;
+  for (const LinkWidth width : widths_by_bit) {
+    if ((offer.widths & width_bit(width)) != 0) allowed.widths |= 1U << raw(width);
+  }
+  if (offer.speeds != 0 || offer.extended_speeds != 0) {
+    allowed.speeds = std::max<unsigned>(offer.speeds, 1);
+    allowed.speeds |= unsigned{offer.extended_speeds} << raw(LinkSpeed::fdr);
+  }
+  const LinkRate fallback = other.stated.value_or(LinkRate{});
+  if (allowed.widths == 0) allowed.widths = 1U << raw(fallback.width);
+  if (allowed.speeds == 0) allowed.speeds = 1U << raw(fallback.speed);
+  return allowed;
+}
+
+}  // namespace
+
+std::uint8_t width_bit(LinkWidth width) {
+  const auto position = std::ranges::find(widths_by_bit, width) - widths_by_bit.begin();
+  return static_cast<std::uint8_t>(1U << position);
+}
+
+std::optional<LinkRate> negotiate(const RateOffer& near, const RateOffer& far) {
+  const Allowed here = allowed_by(near, far);
+  const Allowed there = allowed_by(far, near);
+  const unsigned widths = here.widths & there.widths;
+  const unsigned speeds = here.speeds & there.speeds;
+  if (widths == 0 || speeds == 0) return std::nullopt;
+  return LinkRate{static_cast<LinkWidth>(std::bit_width(widths) - 1),
+                  static_cast<LinkSpeed>(std::bit_width(speeds) - 1)};
+}
+
+}  // namespace madloom
