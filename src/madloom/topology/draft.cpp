@@ -44,11 +44,12 @@ Result<NodeIndex> Draft::add_node(Topology::Node node, Place place) {
   if (auto fits = check_lid_count(index + 1); !fits) {
     return refuse(place, "{}", fits.error().message);
   }
-  if (const auto [other, is_new] = by_id_.try_emplace(keep(node.id), index); !is_new) {
+  const std::string_view id = keep(node.id);
+  if (const auto [other, is_new] = by_id_.try_emplace(id, index); !is_new) {
     return refuse(place, "node {} is already defined at {}", quote(node.id),
                   location(sources_[other->second].place));
   }
-  sources_.push_back({place, slots_.size()});
+  sources_.push_back({id, place, slots_.size()});
   slots_.resize(slots_.size() + node.ports.size());
   topology_.nodes.push_back(std::move(node));
   return index;
@@ -66,12 +67,15 @@ Result<void> Draft::add_end(const CableEnd& end) {
   return {};
 }
 
-Result<void> Draft::add_far_end(const CableEnd& end, PortRef far, const RateOffer& offer) {
-  return add_end({.port = far,
-                  .peer_id = by_id_.find(topology_.nodes[end.port.node].id)->first,
-                  .peer_port = end.port.number,
-                  .offer = offer,
-                  .place = end.place});
+Result<void> Draft::add_end(CableEnd end, PortRef far) {
+  end.peer_id = sources_[far.node].id;
+  end.peer_port = far.number;
+  return add_end(end);
+}
+
+Result<void> Draft::add_cable(const CableEnd& end, PortRef far, const RateOffer& far_offer) {
+  if (auto added = add_end(end, far); !added) return added;
+  return add_end({.port = far, .offer = far_offer, .place = end.place}, end.port);
 }
 
 std::optional<NodeIndex> Draft::find(std::string_view id) {

@@ -40,8 +40,10 @@ class Draft {
   Result<NodeIndex> add_node(Topology::Node node, Place place);
   Result<void> check_port_exists(PortRef port, Place place) const;
   Result<void> add_end(const CableEnd& end);
-  /// Adds the end in `far` of a cable that the file describes only at `end`.
-  Result<void> add_far_end(const CableEnd& end, PortRef far, const RateOffer& offer);
+  /// For a file that names the far port outright: `end` need not say where it leads.
+  Result<void> add_end(CableEnd end, PortRef far);
+  /// Adds both ends of a cable that the file describes only once.
+  Result<void> add_cable(const CableEnd& end, PortRef far, const RateOffer& far_offer);
   bool has_end(PortRef port) const { return end_in(port) != nullptr; }
 
   /// The node of this id or, failing that, the only one whose id differs just in letter case.
@@ -67,6 +69,7 @@ class Draft {
 
  private:
   struct NodeSource {
+    std::string_view id;
     Place place;
     std::size_t first_slot = 0;
   };

@@ -58,6 +58,10 @@ struct PortsReport::Builder {
     if (!row.far) return note(row.near, row.descriptions, row.place);
     constexpr std::string_view separator = "' - '";
     const std::string_view both = row.descriptions;
+    if (both.size() > 2 * max_description_bytes + separator.size()) {
+      return draft.refuse(row.place, "a description in {} has more than {} bytes", quote(both),
+                          max_description_bytes);
+    }
     const bool is_plain = both.find(separator) == both.rfind(separator);
     std::vector<std::size_t> splits;
     for (std::size_t at = both.find(separator); at != npos; at = both.find(separator, at + 1)) {
@@ -116,24 +120,26 @@ struct PortsReport::Builder {
     return {};
   }
 
-  /// A line describes both ends, so an excerpt that has only one line for a cable loses nothing.
+  /// A line describes both ends, so one line is enough for a cable.
   Result<void> add_cables() {
-    std::vector<std::pair<CableEnd, PortRef>> cables;
+    const auto add_end = [&](const Row& row, const End& near, const End& far) {
+      return draft.add_end({.port = port_of(near), .offer = row.offer, .place = row.place},
+                           port_of(far));
+    };
     for (const Row& row : report.rows_) {
       if (!row.far) continue;
-      const PortRef far = port_of(*row.far);
-      const CableEnd end{.port = port_of(row.near),
-                         .peer_id = draft.keep(draft.topology().nodes[far.node].id),
-                         .peer_port = far.number,
-                         .offer = row.offer,
-                         .place = row.place};
       if (row.has_unknown_speed) draft.warn(row.place, unknown_speed_warning);
-      if (auto added = draft.add_end(end); !added) return added;
-      cables.emplace_back(end, far);
+      if (auto added = add_end(row, row.near, *row.far); !added) return added;
     }
-    for (const auto& [end, far] : cables) {
-      if (draft.has_end(far)) continue;
-      if (auto added = draft.add_far_end(end, far, end.offer); !added) return added;
+    bool is_excerpt = false;
+    for (const Row& row : report.rows_) {
+      if (!row.far || draft.has_end(port_of(*row.far))) continue;
+      if (!std::exchange(is_excerpt, true)) {
+        draft.warn(row.place,
+                   "no line is for the far end of this cable, so the report is an excerpt or cut "
+                   "short, and cables may be missing");
+      }
+      if (auto added = add_end(row, *row.far, row.near); !added) return added;
     }
     for (const Row& row : report.rows_) {
       if (row.far || !draft.has_end(port_of(row.near))) continue;
@@ -146,8 +152,8 @@ struct PortsReport::Builder {
 
 bool PortsReport::is_port_line(std::string_view line) {
   Scanner scanner(line);
-  return type_named(scanner.letters()) && !scanner.digits().empty() && !scanner.digits().empty() &&
-         scanner.peek() == '0';
+  return type_named(scanner.letters()) && !scanner.digits().empty() &&
+         Scanner::is_digit(scanner.peek());
 }
 
 PortsReport::End PortsReport::scan_end(Scanner& scanner) {

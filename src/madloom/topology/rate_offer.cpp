@@ -44,6 +44,10 @@ std::uint8_t width_bit(LinkWidth width) {
 }
 
 std::optional<LinkRate> negotiate(const RateOffer& near, const RateOffer& far) {
+  // Falling back to SDR here would hide a typing mistake.
+  const bool both_extend =
+      !near.stated && !far.stated && near.extended_speeds != 0 && far.extended_speeds != 0;
+  if (both_extend && (near.extended_speeds & far.extended_speeds) == 0) return std::nullopt;
   const Allowed here = allowed_by(near, far);
   const Allowed there = allowed_by(far, near);
   const unsigned widths = here.widths & there.widths;

@@ -62,7 +62,6 @@ std::optional<std::string_view> Lines::next() {
   position_ += (is_one_break ? line.size() : length) + 1;
   ++number_;
 
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   line = line.substr(0, length);
   while (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   return line;

@@ -12,6 +12,8 @@ namespace madloom {
 /// For a file together with all that it includes. A full subnet takes 25 MB.
 inline constexpr std::size_t max_text_bytes = std::size_t{256} << 20;
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 /// All of a file, or of standard input for "-". Refuses one of more than `max_text_bytes`.
 Result<std::string> read_text_file(const std::string& path);
 

@@ -9,6 +9,7 @@
 #include "madloom/base/bytes.hpp"
 #include "madloom/topology/description.hpp"
 #include "madloom/topology/draft.hpp"
+#include "madloom/topology/json.hpp"
 #include "madloom/topology/ports_report.hpp"
 #include "madloom/topology/record_lines.hpp"
 #include "madloom/topology/text_file.hpp"
@@ -309,11 +310,7 @@ class TextReader {
     if (alias == aliases_.end()) {
       return draft_.refuse(place_, "no earlier line defines the alias {}", quote(name));
     }
-    const PortRef far = alias->second.port;
-    end.peer_id = draft_.keep(draft_.topology().nodes[far.node].id);
-    end.peer_port = far.number;
-    if (auto added = draft_.add_end(end); !added) return added;
-    return draft_.add_far_end(end, far, alias->second.offer);
+    return draft_.add_cable(end, alias->second.port, alias->second.offer);
   }
 
   void read_command(Scanner& scanner) {
@@ -355,6 +352,8 @@ class TextReader {
     }
     auto text = read_text_file(path);
     if (!text) return draft_.refuse(place, "{}", text.error().message);
+    if (is_json(*text))
+      return draft_.refuse(place, "{} is JSON, which cannot be included", quote(path));
     if (total_bytes_ + text->size() > max_text_bytes) {
       return draft_.refuse(place, "the included files pass the limit of {} MiB in all",
                            max_text_bytes >> 20);
@@ -387,6 +386,7 @@ class TextReader {
 }  // namespace
 
 Result<Topology> parse_topology(std::string_view text, const std::string& file_name) {
+  if (is_json(text)) return parse_json_topology(text, file_name);
   return TextReader().read(text, file_name);
 }
 

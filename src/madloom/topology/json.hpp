@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "madloom/base/result.hpp"
+#include "madloom/topology/topology.hpp"
+
+namespace madloom {
+
+inline constexpr unsigned topology_format_version = 1;
+
+/// A request of a sweep that got no answer.
+struct Unreachable {
+  std::optional<PortRef> behind;    ///< The last port on the way. None if the local node failed.
+  std::vector<std::uint8_t> route;  ///< The port out of each hop, without the leading 0.
+  std::string request;              ///< "Get(NodeInfo)"
+  std::string reason;               ///< "no reply after 3 tries"
+};
+
+/// {"format_version", "nodes", "links", "unreachable"}, in ASCII, with one entry a line.
+std::string to_json(const Topology& topology, std::span<const Unreachable> unreachable = {});
+
+/// Whether the text starts as a JSON object does.
+bool is_json(std::string_view text);
+
+/// Reads what `to_json` writes, with its keys in any order.
+Result<Topology> parse_json_topology(std::string_view text, const std::string& file_name);
+
+}  // namespace madloom
