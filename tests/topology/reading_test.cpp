@@ -66,6 +66,7 @@ TEST(Capture, ReadsTheSameHoweverItWasSaved) {
       replaced(capture, "\t", "\xC2\xA0"),
       replaced(capture, "\t", ""),
       replaced(capture, "=", " = "),
+      replaced(capture, "Switch", "\x1b[01;31m\x1b[KSwitch\x1b[m"),
       replaced(capture, "4xFDR10", "4X fdr10"),
       replaced(capture, "\"S-0002c90300000f00\"[", "\"s-0002C90300000F00\" ["),
       replaced(capture, "caguid=0x2c90300000a00\n", ""),
@@ -184,7 +185,7 @@ TEST(Capture, NamesTheLineAndCauseOfEachFault) {
 }
 
 TEST(Capture, KeepsControlCharactersOutOfMessages) {
-  EXPECT_THAT(refusal("Ca 1 \"a\"\n[1] \"\x1b[2J\"[1]\n"), HasSubstr("\\x1b[2J"));
+  EXPECT_THAT(refusal("Ca 1 \"a\"\n[1] \"\x1b]0;x\a\"[1]\n"), HasSubstr("\\x1b]0;x\\x07"));
 }
 
 TEST(Netfile, NumbersGuidsAsIbsimDoes) {
@@ -315,6 +316,7 @@ TEST(PortsReport, RefusesLinesThatContradictOthers) {
   EXPECT_THAT(refusal(replaced(ports_report, "0b1", "0a1")), StartsWith("f:5: "));
   EXPECT_THAT(refusal(replaced(ports_report, "- SW 5 2", "- SW 6 2")),
               says("f:4", "duplicate GUID"));
+  EXPECT_THAT(refusal(replaced(ports_report, "CA 9", "$ CA 9")), says("f:5", "cannot read"));
   EXPECT_THAT(refusal(ports_report + capture), says("f:1", "mixes"));
   const std::size_t last_line = ports_report.rfind("CA 9");
   for (std::size_t length = last_line + 4; length < ports_report.size() - 1; ++length) {

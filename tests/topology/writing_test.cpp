@@ -262,11 +262,20 @@ TEST(Json, TakesKeysInAnyOrderAndFillsInTheRest) {
   EXPECT_EQ(topology.nodes[1].ports[1].guid, Guid{0xa1});
 }
 
+TEST(Json, IsFoundInATerminalLog) {
+  const std::string log =
+      "$ madloom discover --format json\nwarning: x\n" + typed_json + "\n$ exit\n";
+  EXPECT_TRUE(same_fabric(parse(log), parse(typed_json)));
+  EXPECT_THAT(refusal(replaced(log, "adapter", "hub")), StartsWith("f:7: "));
+  EXPECT_TRUE(same_fabric(parse(capture + "{\"level\": \"warning\"}\n"), parse(capture)));
+}
+
 TEST(Json, NamesTheLineAndCauseOfEachFault) {
   const auto why = [](std::string_view from, const std::string& to) {
     return refusal(replaced(typed_json, from, to));
   };
   EXPECT_THAT(why("\"format_version\": 1", "\"v\": 1"), HasSubstr("no \"format_version\""));
+  EXPECT_THAT(why("n\": 1", "n\": \"1\""), HasSubstr("must be a whole number"));
   EXPECT_THAT(why("\"links\"", "\"cables\""), HasSubstr("\"links\" is missing"));
   EXPECT_THAT(why("\"notes\"", "\"nodes\""), StartsWith("f:6: \"nodes\" is given twice"));
   EXPECT_THAT(why("\"nodes\": [", "\"nodes\": 1, \"x\": ["), HasSubstr("must be an array"));

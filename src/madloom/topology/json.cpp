@@ -89,6 +89,27 @@ std::string array_of(const std::vector<std::string>& entries) {
   return entries.empty() ? "[]" : fmt::format("[\n    {}\n  ]", fmt::join(entries, ",\n    "));
 }
 
+struct Document {
+  std::string_view text;
+  std::uint32_t first_line = 1;
+};
+
+/// Leaves out what a terminal's log has before and after the JSON.
+std::optional<Document> find_document(std::string_view text) {
+  if (text.find('{') == text.npos) return std::nullopt;
+  Lines lines(text);
+  while (const auto line = lines.next()) {
+    const std::string_view start = trim(*line);
+    if (!start.starts_with('{')) continue;
+    const std::string_view rest = text.substr(start.data() - text.data());
+    const std::string_view inside = trim(rest.substr(1));
+    if (!inside.empty() && inside.front() != '"' && inside.front() != '}') continue;
+    if (lines.number() > 1 && rest.find("\"format_version\"") == rest.npos) break;
+    return Document{rest.substr(0, std::min(rest.rfind('}'), rest.size()) + 1), lines.number()};
+  }
+  return std::nullopt;
+}
+
 /// Counts the lines that the parser has read, which it does not tell its callback.
 struct LineCountingIterator : std::iterator_traits<std::istreambuf_iterator<char>> {
   const char* position;
@@ -174,14 +195,16 @@ class JsonReader {
  public:
   Result<Topology> read(std::string_view text, const std::string& file_name) && {
     draft_.add_file(file_name);
-    const auto result = parse(text);
+    const Document document = find_document(text).value_or(Document{text});
+    line_ = document.first_line;
+    const auto result = parse(document.text);
     // A newer version explains any other problem.
     if (version_ > topology_format_version) {
       return draft_.refuse({}, "format_version {} is newer than the {} that this madloom reads",
                            version_, topology_format_version);
     }
     if (!result) return fail(result.error());
-    if (version_ == 0) {
+    if (!sections_.contains("format_version")) {
       return draft_.refuse({}, R"(this JSON is not a topology: it has no "format_version": 1)");
     }
     if (error_) return fail(*error_);
@@ -258,6 +281,7 @@ class JsonReader {
       is_list_ = true;
     } else if (section_ == "format_version") {
       version_ = value.is_number_unsigned() ? value.get<std::uint64_t>() : 0;
+      if (version_ == 0) note(R"("format_version" must be a whole number, such as 1)");
     } else if (!is_list_ && (section_ == "nodes" || section_ == "links")) {
       note("{} must be an array", quote(section_));
     }
@@ -388,13 +412,7 @@ std::string to_json(const Topology& topology, std::span<const Unreachable> unrea
       array_of(failures));
 }
 
-bool is_json(std::string_view text) {
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  text = trim(text);
-  if (!text.starts_with('{')) return false;
-  text = trim(text.substr(1));
-  return text.empty() || text.front() == '"' || text.front() == '}';
-}
+bool is_json(std::string_view text) { return find_document(text).has_value(); }
 
 Result<Topology> parse_json_topology(std::string_view text, const std::string& file_name) {
   return JsonReader().read(text, file_name);

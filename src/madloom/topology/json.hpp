@@ -25,7 +25,7 @@ struct Unreachable {
 /// {"format_version", "nodes", "links", "unreachable"}, in ASCII, with one entry a line.
 std::string to_json(const Topology& topology, std::span<const Unreachable> unreachable = {});
 
-/// Whether the text starts as a JSON object does.
+/// Whether the text is a JSON object, or has a topology in JSON between prompts and warnings.
 bool is_json(std::string_view text);
 
 /// Reads what `to_json` writes, with its keys in any order.

@@ -51,6 +51,18 @@ Result<void> check_encoding(std::string_view text, std::string_view file_name) {
   return {};
 }
 
+std::string without_terminal_codes(std::string_view text) {
+  constexpr std::string_view introducer = "\x1B[";
+  std::string plain;
+  for (std::size_t at = text.find(introducer); at != text.npos; at = text.find(introducer)) {
+    plain += text.substr(0, at);
+    at = std::min(text.find_first_not_of("0123456789;:?", at + introducer.size()), text.size());
+    const bool has_final_byte = at < text.size() && text[at] >= '@' && text[at] <= '~';
+    text.remove_prefix(at + (has_final_byte ? 1 : 0));
+  }
+  return plain += text;
+}
+
 std::optional<std::string_view> Lines::next() {
   if (position_ >= text_.size()) return std::nullopt;
   if (line_feed_ < position_) line_feed_ = text_.find('\n', position_);

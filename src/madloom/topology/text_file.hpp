@@ -20,6 +20,9 @@ Result<std::string> read_text_file(const std::string& path);
 /// Fails, with the remedy, for UTF-16 and for compressed files.
 Result<void> check_encoding(std::string_view text, std::string_view file_name);
 
+/// The text without the escape sequences that colour a terminal or move its cursor.
+std::string without_terminal_codes(std::string_view text);
+
 /// Splits a text, which must outlive it, at LF, CRLF or CR, and drops byte order marks.
 class Lines {
  public:

@@ -59,7 +59,9 @@ bool is_port_line(std::string_view line) {
 
 /// Whether a line that fits no rule is a damaged part of a topology, and not a prompt or a warning.
 bool resembles_topology(std::string_view line) {
-  if (line.find("\"[") != npos || line.find("id=0x") != npos) return true;
+  for (const std::string_view mark : {"\"[", "id=0x", " ( '"}) {
+    if (line.find(mark) != npos) return true;
+  }
   Scanner scanner(line);
   if (scanner.letters().empty()) return false;
   if (scanner.accept('=')) return !scanner.digits().empty() && scanner.at_end();
@@ -115,6 +117,7 @@ class TextReader {
   Result<void> read_file(std::string_view text, const std::string& path) {
     if (auto readable = check_encoding(text, path); !readable) return readable;
     total_bytes_ += text.size();
+    if (text.find('\x1B') != npos) text = draft_.keep(without_terminal_codes(text));
     open_files_.push_back({path, identify(path)});
     const std::uint32_t file = draft_.add_file(path);
     Lines lines(text);
