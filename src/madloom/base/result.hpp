@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/core.h>
@@ -14,12 +17,19 @@ namespace madloom {
 struct Error {
   std::errc code{};
   std::string message;
+  std::uint16_t mad_status = 0;  ///< The Status field of the reply, if a peer refused.
 };
 
 template <class T>
 class [[nodiscard]] Result : public tl::expected<T, Error> {
  public:
   using tl::expected<T, Error>::expected;
+
+  /// For short programs: the value, or a `std::runtime_error` with the error's message.
+  T or_throw() && {
+    if (!this->has_value()) throw std::runtime_error(this->error().message);
+    if constexpr (!std::is_void_v<T>) return std::move(**this);
+  }
 };
 
 /// Converts to a failed `Result` of any type.

@@ -15,13 +15,25 @@ namespace madloom {
 /// How a field reads to a person.
 enum class FieldKind : std::uint8_t { reserved, decimal, hex, guid, gid, text, bytes };
 
+/// Bits of the SA's ComponentMask.
+enum class Components : std::uint64_t { none = 0 };
+
+constexpr Components components(unsigned first, unsigned count) {
+  return Components{((std::uint64_t{1} << count) - 1) << first};
+}
+constexpr Components component(unsigned number) { return components(number, 1); }
+
 /// A field without its C++ type: what code that works on any attribute needs to know.
 struct FieldInfo {
   std::string_view name;
   BitRange range;  ///< Of the first element, if there are several.
   FieldKind kind = FieldKind::reserved;
   unsigned count = 1;
+  std::uint64_t component_mask = 0;  ///< What selects it in an SA query: a bit for each element.
 
+  constexpr std::uint64_t element_component_mask(unsigned index) const {
+    return count == 1 ? component_mask : (component_mask & -component_mask) << index;
+  }
   constexpr BitRange element(unsigned index) const {
     return {range.offset + index * range.size, range.size};
   }
@@ -90,6 +102,9 @@ template <class Owner, class T>
 struct Field : FieldInfo {
   constexpr Field(std::string_view label, BitRange where, FieldKind shown = FieldCodec<T>::kind)
       : FieldInfo{label, where, shown} {}
+  constexpr Field(std::string_view label, BitRange where, Components selector,
+                  FieldKind shown = FieldCodec<T>::kind)
+      : FieldInfo{label, where, shown, 1, raw(selector)} {}
 };
 
 /// `elements` equal fields in a row, starting with the one at `first`.
@@ -98,11 +113,53 @@ struct ArrayField : FieldInfo {
   constexpr ArrayField(std::string_view label, BitRange first, unsigned elements,
                        FieldKind shown = FieldCodec<T>::kind)
       : FieldInfo{label, first, shown, elements} {}
+  constexpr ArrayField(std::string_view label, BitRange first, unsigned elements,
+                       Components selector, FieldKind shown = FieldCodec<T>::kind)
+      : FieldInfo{label, first, shown, elements, raw(selector)} {}
 };
 
+/// The layout `Inner` as a part of the layout `Owner`: the NodeInfo of a NodeRecord.
+template <class Owner, class Inner>
+struct NestedField {
+  unsigned offset_bytes = 0;
+  /// The first of its components. They follow in order, one for each field or element, reserved
+  /// fields included.
+  Components first = Components::none;
+  /// Bits of `Inner` that were one reserved field when the components were numbered.
+  BitRange once_reserved{};
+
+  /// The fields of `Inner` as fields of `Owner`.
+  constexpr auto fields() const {
+    auto result = Inner::fields;
+    std::uint64_t next = raw(first);
+    for (FieldInfo& field : result) {
+      const unsigned offset = field.range.offset;
+      field.range.offset += offset_bytes * 8;
+      if (offset > once_reserved.offset && offset < once_reserved.end()) continue;
+      for (unsigned element = 0; element < field.count; ++element, next <<= 1) {
+        field.component_mask |= next;
+      }
+    }
+    return result;
+  }
+};
+
+constexpr std::array<FieldInfo, 1> flattened(const FieldInfo& field) { return {field}; }
+
+template <class Owner, class Inner>
+constexpr auto flattened(const NestedField<Owner, Inner>& part) {
+  return part.fields();
+}
+
 template <class... Fields>
-constexpr std::array<FieldInfo, sizeof...(Fields)> field_list(const Fields&... fields) {
-  return {static_cast<const FieldInfo&>(fields)...};
+constexpr auto field_list(const Fields&... fields) {
+  std::array<FieldInfo, (std::tuple_size_v<decltype(flattened(fields))> + ...)> list{};
+  std::size_t size = 0;
+  const auto append = [&](const auto& more) {
+    for (const FieldInfo& field : more) list[size++] = field;
+  };
+  (append(flattened(fields)), ...);
+  return list;
 }
 
 }  // namespace madloom

@@ -11,6 +11,12 @@
 
 namespace madloom {
 
+/// Whether `L` declares `part(const Inner*)`, and so takes the fields of `Inner` as its own.
+template <class L, class Inner>
+concept Nests = requires(const Inner* inner) {
+  L::part(inner);
+};
+
 /// Typed access to the fields of the layout `L`, over whatever bytes `Holder::data()` gives.
 template <class Holder, class L>
 class FieldAccess {
@@ -39,7 +45,36 @@ class FieldAccess {
     return holder();
   }
 
+  template <class Inner>
+  Inner operator[](const NestedField<L, Inner>& part) const {
+    return Inner::from({holder().data() + part.offset_bytes, Inner::size_bytes});
+  }
+
+  template <class Inner>
+  Holder& set(const NestedField<L, Inner>& part, const Inner& value) {
+    value.copy_to({holder().data() + part.offset_bytes, Inner::size_bytes});
+    return holder();
+  }
+
+  /// A field of a nested layout: `record[NodeInfo::node_guid]`.
+  template <class Inner, class T>
+  requires Nests<L, Inner> T operator[](const Field<Inner, T>& field) const {
+    return FieldCodec<T>::load(holder().data() + offset_of<Inner>(), field.range);
+  }
+
+  template <class Inner, class T>
+  requires Nests<L, Inner> Holder& set(const Field<Inner, T>& field,
+                                       std::type_identity_t<T> value) {
+    FieldCodec<T>::store(holder().data() + offset_of<Inner>(), field.range, value);
+    return holder();
+  }
+
  private:
+  template <class Inner>
+  static constexpr unsigned offset_of() {
+    return L::part(static_cast<const Inner*>(nullptr)).offset_bytes;
+  }
+
   Holder& holder() { return static_cast<Holder&>(*this); }
   const Holder& holder() const { return static_cast<const Holder&>(*this); }
 };
@@ -78,9 +113,13 @@ struct Layout : FieldAccess<Self, Self> {
   using F = Field<Self, T>;
   template <class T = std::uint32_t>
   using Array = ArrayField<Self, T>;
+  template <class Inner>
+  using Nested = NestedField<Self, Inner>;
 
   static constexpr std::size_t size_bytes = Size;
   static constexpr FieldKind hex = FieldKind::hex;
+  /// Omni-Path's own attributes say otherwise.
+  static constexpr bool is_omni_path = false;
 
   std::array<std::uint8_t, Size> bytes{};
 
@@ -120,12 +159,18 @@ struct Schema {
   std::uint16_t id = 0;
   std::size_t size_bytes = 0;
   std::span<const FieldInfo> fields;
+  bool is_omni_path = false;
 };
 
 template <class Attribute>
 constexpr Schema schema_of() {
   static_assert(fields_tile<Attribute>());
-  return {Attribute::name, Attribute::id, Attribute::size_bytes, Attribute::fields};
+  return {Attribute::name, Attribute::id, Attribute::size_bytes, Attribute::fields,
+          Attribute::is_omni_path};
 }
+
+/// The schema as an object that lasts for ever.
+template <class Attribute>
+inline constexpr Schema schema_for = schema_of<Attribute>();
 
 }  // namespace madloom

@@ -1,0 +1,1 @@
+madloom_library(async USES madloom::base)

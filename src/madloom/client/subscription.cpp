@@ -1,0 +1,186 @@
+#include "madloom/client/subscription.hpp"
+
+#include <deque>
+#include <set>
+#include <tuple>
+
+#include "madloom/client/server.hpp"
+
+namespace madloom {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration sm_check_interval = 1s;
+/// Longer than any SA goes on repeating a Report.
+constexpr Duration repeat_memory = 60s;
+constexpr std::size_t max_remembered_reports = 65536;
+
+/// Tells a Report that the SA sent again, because our answer was lost, from a new one.
+class RecentReports {
+ public:
+  bool is_new(const Incoming& report, const Notice& notice, TimePoint now) {
+    while (!order_.empty() && (order_.size() >= max_remembered_reports ||
+                               order_.front().first + repeat_memory < now)) {
+      keys_.erase(order_.front().second);
+      order_.pop_front();
+    }
+    const auto added =
+        keys_.emplace(report.header()[MadHeader::tid], report.sender().lid, notice.bytes);
+    if (added.second) order_.emplace_back(now, added.first);
+    return added.second;
+  }
+
+ private:
+  using Keys = std::set<std::tuple<std::uint64_t, Lid, decltype(Notice::bytes)>>;
+
+  Keys keys_;
+  std::deque<std::pair<TimePoint, Keys::iterator>> order_;
+};
+
+Query<InformInfo> with_subscribe(InformInfo filter, bool subscribe) {
+  // OpenSM finds the subscription to end by all of its fields, with the QP that asked for it.
+  return {filter.set(InformInfo::subscribe, subscribe ? 1 : 0).set(InformInfo::qpn, 1)};
+}
+
+}  // namespace
+
+InformInfo all_notices() { return notices_of(TrapNumber{0xFFFF}); }
+
+InformInfo notices_of(TrapNumber trap) {
+  constexpr unsigned about_one_second = 18;
+  InformInfo filter;
+  return filter.set(InformInfo::lid_range_begin, permissive_lid)
+      .set(InformInfo::is_generic, 1)
+      .set(InformInfo::type, 0xFFFF)
+      .set(InformInfo::trap_number, trap)
+      .set(InformInfo::resp_time_value, about_one_second)
+      .set(InformInfo::producer_type, 0xFF'FFFF);
+}
+
+struct Subscription::State {
+  State(SaClient& client, std::vector<InformInfo> wanted, const SubscriptionOptions& chosen)
+      : sa(client),
+        requester(client.channel().requester()),
+        filters(std::move(wanted)),
+        options(chosen),
+        arrived(requester),
+        upkeep(requester) {}
+
+  void add(SubscriptionEvent event) {
+    if (events.size() < options.max_unread_notices) {
+      events.push_back(std::move(event));
+    } else if (events.empty() || events.back().notice) {
+      events.push_back({.gap = "notices came faster than they were read"});
+    }
+    arrived.notify_all();
+  }
+
+  Result<void> handle_report(const Incoming& report) {
+    if (report.attribute_id() != Notice::id || report.data().size() < Notice::size_bytes) {
+      return report.refuse(MadStatus::unsupported_attribute);
+    }
+    const Notice notice = Notice::from(report.data());
+    auto acknowledged = report.reply(notice.bytes);
+    if (recent.is_new(report, notice, requester.now())) add({.notice = notice});
+    return acknowledged;
+  }
+
+  Task<Result<void>> tell_sa(bool subscribe) {
+    for (const InformInfo& filter : filters) {
+      auto setting = sa.set(with_subscribe(filter, subscribe));
+      const auto answer = co_await setting;
+      if (!answer) co_return fail(answer.error());
+    }
+    co_return Result<void>();
+  }
+
+  /// Zero while the port has no SM.
+  Lid sm_lid() {
+    const auto address = requester.sa_address();
+    return address ? address->lid : Lid{};
+  }
+
+  Task<> keep_subscribed(Lid subscribed_at) {
+    TimePoint renew_at = requester.now() + options.renewal_interval;
+    for (bool is_lapsed = false;;) {
+      co_await requester.sleep_for(sm_check_interval);
+      const Lid sm = sm_lid();
+      if (sm == subscribed_at && requester.now() < renew_at) continue;
+      const auto renewed = co_await tell_sa(true);
+      if (!renewed) {
+        if (!is_lapsed) add({.gap = "cannot renew the subscription: " + renewed.error().message});
+        is_lapsed = true;
+        renew_at = requester.now();
+        continue;
+      }
+      if (is_lapsed || sm != subscribed_at) {
+        add({.gap = fmt::format("subscribed again, with the SM at LID {}", raw(sm))});
+      }
+      is_lapsed = false;
+      subscribed_at = sm;
+      renew_at = requester.now() + options.renewal_interval;
+    }
+  }
+
+  SaClient& sa;
+  Requester& requester;
+  std::vector<InformInfo> filters;
+  SubscriptionOptions options;
+  RecentReports recent;
+  std::deque<SubscriptionEvent> events;
+  Signal arrived;
+  std::unique_ptr<Server> reports;
+  TaskGroup upkeep;
+};
+
+Subscription::Subscription(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+Task<Result<std::unique_ptr<Subscription>>> Subscription::start(SaClient& sa,
+                                                                std::vector<InformInfo> filters,
+                                                                SubscriptionOptions options) {
+  if (filters.empty()) filters.push_back(all_notices());
+  auto owned = std::make_unique<State>(sa, std::move(filters), options);
+  State& state = *owned;
+  auto reports =
+      Server::start(state.requester, {.service = sa_service, .methods = {Method::report}},
+                    [&state](const Incoming& report) { return state.handle_report(report); });
+  if (!reports) {
+    co_return fail(reports.error().code,
+                   "cannot receive Reports, which only one subscriber on a port can do: {}",
+                   reports.error().message);
+  }
+  state.reports = std::move(*reports);
+  // From here on, a failure or a cancellation unsubscribes what the SA may have taken.
+  std::unique_ptr<Subscription> subscription(new Subscription(std::move(owned)));
+  const Lid sm = state.sm_lid();
+  const auto subscribed = co_await state.tell_sa(true);
+  if (!subscribed) co_return fail(subscribed.error());
+  state.upkeep.spawn(state.keep_subscribed(sm));
+  co_return subscription;
+}
+
+Subscription::~Subscription() {
+  for (const InformInfo& filter : state_->filters) {
+    const auto query = with_subscribe(filter, false);
+    // Nobody is left to tell if it fails.
+    static_cast<void>(
+        state_->sa.send_and_forget({Method::set, &schema_for<InformInfo>, query.record.bytes}));
+  }
+}
+
+Task<SubscriptionEvent> Subscription::next() {
+  while (state_->events.empty()) co_await state_->arrived.wait();
+  SubscriptionEvent event = std::move(state_->events.front());
+  state_->events.pop_front();
+  co_return event;
+}
+
+Task<Result<void>> Subscription::stop() {
+  state_->upkeep.cancel();
+  auto stopped = co_await state_->tell_sa(false);
+  if (stopped) state_->filters.clear();
+  co_return stopped;
+}
+
+}  // namespace madloom

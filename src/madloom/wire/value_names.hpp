@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "madloom/wire/field.hpp"
+
+namespace madloom {
+
+/// The word for a value of an enumerated field, such as "Active". It is empty if there is none.
+std::string_view value_name(const FieldInfo& field, std::uint64_t value);
+
+/// The value that such a word stands for, in any letter case.
+std::optional<std::uint64_t> named_value(const FieldInfo& field, std::string_view word);
+
+}  // namespace madloom

@@ -1,0 +1,1 @@
+madloom_test(umad madloom::umad)
