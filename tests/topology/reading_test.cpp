@@ -280,6 +280,20 @@ TEST(Load, RefusesAFileThatNeedsTooManyLids) {
   std::string text;
   for (int n = 0; n < 49152; ++n) text += fmt::format("Switch 1 \"{}\"\n", n);
   EXPECT_THAT(refusal(text), says("f:49152", "49,151"));
+
+  text.clear();
+  for (int n = 0; n < 194; ++n) {
+    text += fmt::format("Ca 254 \"{}\"\n", n);
+    for (int port = 1; port <= 254; ++port)
+      text += fmt::format("[{0}] \"{1}\"[{0}]\n", port, n ^ 1);
+  }
+  EXPECT_THAT(refusal(text), says("f", "at least 49276 LIDs"));
+}
+
+TEST(Load, RefusesTooManyCommands) {
+  std::string text;
+  for (int n = 0; n <= 1'000'000; ++n) text += "do x\n";
+  EXPECT_THAT(refusal(text), says("f:1000001", "do lines"));
 }
 
 const std::string ports_report =

@@ -162,7 +162,8 @@ Result<void> Draft::check_guids() const {
   tsl::robin_map<Guid, NodeIndex, GuidHash> nodes(2 * topology_.nodes.size());
   tsl::robin_map<Guid, PortRef, GuidHash> ports(2 * topology_.nodes.size());
   const auto place_of = [&](PortRef port) {
-    return has_end(port) ? end_in(port)->place : sources_[port.node].place;
+    const CableEnd* end = end_in(port);
+    return end != nullptr ? end->place : sources_[port.node].place;
   };
   for (NodeIndex index = 0; index < topology_.nodes.size(); ++index) {
     const auto& node = topology_.nodes[index];

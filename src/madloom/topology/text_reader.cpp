@@ -185,9 +185,15 @@ class TextReader {
   bool read_setting(std::string_view key, Scanner& scanner) {
     if (const auto type = type_of_guid_setting(key)) {
       read_guid_base(sequence_of(*type), scanner);
-    } else if (!scanner.accept('=')) {
+    } else if (!scanner.accept('=') || !read_value(key, scanner)) {
       return false;
-    } else if (is_one_of(key, {"vendid"})) {
+    }
+    scanner.expect_end_or_comment();
+    return true;
+  }
+
+  bool read_value(std::string_view key, Scanner& scanner) {
+    if (is_one_of(key, {"vendid"})) {
       next_.vendor_id = static_cast<std::uint32_t>(scanner.number("the vendor ID", 0, 0xFF'FFFF));
     } else if (is_one_of(key, {"devid"})) {
       device_id_ = static_cast<std::uint16_t>(scanner.number("the device ID", 0, 0xFFFF));
@@ -205,7 +211,6 @@ class TextReader {
     } else {
       return false;
     }
-    scanner.expect_end_or_comment();
     return true;
   }
 
