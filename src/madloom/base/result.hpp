@@ -46,3 +46,7 @@ Failure fail(std::errc code, fmt::format_string<Args...> format, Args&&... args)
 Failure fail_with_errno(std::string_view what);
 
 }  // namespace madloom
+
+/// Lets `and_then` take a function that returns a `Result`.
+template <class T>
+struct tl::detail::is_expected_impl<madloom::Result<T>> : std::true_type {};

@@ -29,4 +29,9 @@ Result<void> check_agent(const AgentSpec& spec) {
   return {};
 }
 
+Error unknown_agent_error(AgentId agent) {
+  return {raw(agent) < max_agents_per_open_port ? std::errc::io_error : std::errc::invalid_argument,
+          fmt::format("agent {} is not registered", raw(agent))};
+}
+
 }  // namespace madloom

@@ -50,4 +50,7 @@ struct AgentSpec {
 /// Linux's refusals that do not depend on other agents.
 Result<void> check_agent(const AgentSpec& spec);
 
+/// What Linux answers to a send from an agent that is not registered.
+Error unknown_agent_error(AgentId agent);
+
 }  // namespace madloom

@@ -13,6 +13,9 @@ namespace madloom {
 /// The largest message that madloom's own stack sends or reassembles.
 inline constexpr std::size_t max_message_bytes = std::size_t{512} << 20;
 
+/// What an open port keeps for a user who does not read. As in Linux, it drops what comes after.
+inline constexpr std::size_t max_unread_records = 200'000;
+
 enum class Backoff : std::uint8_t {
   constant,   ///< T, T, T: what a kernel does.
   quadratic,  ///< T, 4T, 9T, 16T.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "madloom/topology/guid_hash.hpp"
+#include "madloom/base/hash.hpp"
 #include "madloom/topology/scanner.hpp"
 
 namespace madloom {
@@ -159,8 +159,8 @@ Result<void> Draft::join(const CableEnd& end) {
 
 // Nodes and ports are separate name spaces: many adapters give port 1 the node's own GUID.
 Result<void> Draft::check_guids() const {
-  tsl::robin_map<Guid, NodeIndex, GuidHash> nodes(2 * topology_.nodes.size());
-  tsl::robin_map<Guid, PortRef, GuidHash> ports(2 * topology_.nodes.size());
+  tsl::robin_map<Guid, NodeIndex, MixingHash> nodes(2 * topology_.nodes.size());
+  tsl::robin_map<Guid, PortRef, MixingHash> ports(2 * topology_.nodes.size());
   const auto place_of = [&](PortRef port) {
     const CableEnd* end = end_in(port);
     return end != nullptr ? end->place : sources_[port.node].place;

@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "madloom/base/bytes.hpp"
+#include "madloom/base/hash.hpp"
 #include "madloom/topology/description.hpp"
 #include "madloom/topology/draft.hpp"
-#include "madloom/topology/guid_hash.hpp"
 #include "madloom/topology/scanner.hpp"
 #include "madloom/topology/text_file.hpp"
 
@@ -382,7 +382,7 @@ class JsonReader {
   }
 
   Draft draft_;
-  tsl::robin_map<Guid, NodeIndex, GuidHash> by_guid_;
+  tsl::robin_map<Guid, NodeIndex, MixingHash> by_guid_;
   std::vector<Link> links_;  ///< Held back, since they may come before the nodes.
   std::size_t unanswered_ = 0;
   std::uint64_t version_ = 0;

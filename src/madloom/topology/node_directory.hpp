@@ -7,8 +7,8 @@
 
 #include <tsl/robin_map.h>
 
+#include "madloom/base/hash.hpp"
 #include "madloom/base/result.hpp"
-#include "madloom/topology/guid_hash.hpp"
 #include "madloom/topology/topology.hpp"
 
 namespace madloom {
@@ -46,7 +46,7 @@ class NodeDirectory {
   std::vector<Entry> entries_;
   tsl::robin_map<std::string, NodeIndex> by_id_;
   tsl::robin_map<std::string, Matches> by_trimmed_description_;
-  tsl::robin_map<Guid, NodeName, GuidHash> by_guid_;
+  tsl::robin_map<Guid, NodeName, MixingHash> by_guid_;
 };
 
 }  // namespace madloom

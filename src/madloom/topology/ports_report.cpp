@@ -30,7 +30,7 @@ struct PortsReport::Builder {
   const PortsReport& report;
   Draft& draft;
   std::vector<Owner> owners;
-  tsl::robin_map<Guid, std::size_t, GuidHash> by_guid;
+  tsl::robin_map<Guid, std::size_t, MixingHash> by_guid;
 
   PortRef port_of(const End& end) const { return {owners[by_guid.at(end.guid)].node, end.number}; }
 

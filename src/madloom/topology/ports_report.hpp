@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "madloom/base/hash.hpp"
 #include "madloom/topology/draft.hpp"
-#include "madloom/topology/guid_hash.hpp"
 #include "madloom/topology/record_lines.hpp"
 
 namespace madloom {
@@ -50,7 +50,7 @@ class PortsReport {
   static End scan_end(Scanner& scanner);
 
   std::vector<Row> rows_;
-  tsl::robin_map<Guid, Place, GuidHash> announced_nodes_;
+  tsl::robin_map<Guid, Place, MixingHash> announced_nodes_;
   std::optional<Guid> first_announced_;
 };
 

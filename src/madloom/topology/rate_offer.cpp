@@ -1,16 +1,12 @@
 #include "madloom/topology/rate_offer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "madloom/base/bytes.hpp"
 
 namespace madloom {
 namespace {
-
-using enum LinkWidth;
-constexpr std::array widths_by_bit{x1, x4, x8, x12, x2};
 
 /// Sets in which bit N stands for the enumerator of value N, so the highest bit is the best.
 struct Allowed {
@@ -23,7 +19,8 @@ unsigned up_to(unsigned value) { return (2U << value) - 1; }
 Allowed allowed_by(const RateOffer& offer, const RateOffer& other) {
   if (offer.stated) return {up_to(raw(offer.stated->width)), up_to(raw(offer.stated->speed))};
   Allowed allowed;
-  for (const LinkWidth width : widths_by_bit) {
+  using enum LinkWidth;
+  for (const LinkWidth width : {x1, x2, x4, x8, x12}) {
     if ((offer.widths & width_bit(width)) != 0) allowed.widths |= 1U << raw(width);
   }
   if (offer.speeds != 0 || offer.extended_speeds != 0) {
@@ -37,11 +34,6 @@ Allowed allowed_by(const RateOffer& offer, const RateOffer& other) {
 }
 
 }  // namespace
-
-std::uint8_t width_bit(LinkWidth width) {
-  const auto position = std::ranges::find(widths_by_bit, width) - widths_by_bit.begin();
-  return static_cast<std::uint8_t>(1U << position);
-}
 
 std::optional<LinkRate> negotiate(const RateOffer& near, const RateOffer& far) {
   // Falling back to SDR here would hide a typing mistake.

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "madloom/wire/link_rate.hpp"
+#include "madloom/wire/port_rates.hpp"
 
 namespace madloom {
 
@@ -15,9 +15,6 @@ struct RateOffer {
   std::uint8_t speeds = 0;           ///< 1 is SDR, 2 is DDR, 4 is QDR.
   std::uint8_t extended_speeds = 0;  ///< 1 is FDR, 2 is EDR, 4 is HDR, 8 is NDR.
 };
-
-/// The bit of `RateOffer::widths` for a width.
-std::uint8_t width_bit(LinkWidth width);
 
 /// The best rate that both ends allow, if there is one. A stated rate allows all lower ones. An end
 /// that says nothing allows what the other states, or else 4xSDR.

@@ -134,7 +134,7 @@ bool scan_rate(Scanner& scanner, PortLine& line) {
     return parse_link_rate(fmt::format("{}x{}", word.substr(0, lanes), name));
   };
   if (const auto slowest = at_speed("SDR"); slowest && speed == "???") {
-    line.offer.widths = width_bit(slowest->width);
+    line.offer.widths = static_cast<std::uint8_t>(width_bit(slowest->width));
     line.has_unknown_speed = true;
     return true;
   }

@@ -5,8 +5,8 @@
 #include <tsl/robin_set.h>
 
 #include "madloom/base/bytes.hpp"
+#include "madloom/base/hash.hpp"
 #include "madloom/base/text.hpp"
-#include "madloom/topology/guid_hash.hpp"
 
 namespace madloom {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr std::uint64_t first_spare_guid = 0x0200'0000'0000'0001;
 
 void fill_in_guids(Topology& topology) {
-  tsl::robin_set<Guid, GuidHash> taken{Guid{}};
+  tsl::robin_set<Guid, MixingHash> taken{Guid{}};
   taken.reserve(2 * topology.nodes.size());
   for (const auto& node : topology.nodes) {
     taken.insert(node.guid);

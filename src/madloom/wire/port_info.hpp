@@ -15,6 +15,9 @@ enum class PhysicalState : std::uint8_t {
   link_up = 5,
 };
 
+std::string_view to_string(PortState state);
+std::string_view to_string(PhysicalState state);
+
 /// Bits of PortInfo's CapabilityMask.
 namespace port_capability {
 inline constexpr std::uint32_t is_sm = 1U << 1;

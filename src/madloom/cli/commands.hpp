@@ -1,0 +1,13 @@
+#pragma once
+
+#include "madloom/cli/command.hpp"
+
+// Each of these declares one command under its parent, and lives in the file of that name.
+namespace madloom::cli {
+
+void add_sim_run(Command sim);
+void add_sim_serve(Command sim);
+void add_sim_exec(Command sim);
+void add_sim_ctl(Command sim);
+
+}  // namespace madloom::cli

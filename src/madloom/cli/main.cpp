@@ -1,0 +1,12 @@
+#include "madloom/cli/commands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace madloom::cli;
+  return Command::run_program(argc, argv, [](Command program) {
+    const Command sim = program.subcommand("sim", "Run programs on a virtual fabric");
+    add_sim_run(sim);
+    add_sim_serve(sim);
+    add_sim_exec(sim);
+    add_sim_ctl(sim);
+  });
+}

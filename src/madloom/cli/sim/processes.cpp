@@ -1,0 +1,132 @@
+#include "madloom/cli/sim/processes.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <fstream>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include "madloom/base/text.hpp"
+
+namespace madloom::cli {
+namespace {
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// The limit that the program was started with. Programs that use select() need it low.
+rlimit inherited_file_limit() {
+  static const rlimit inherited = [] {
+    rlimit limit{};
+    ::getrlimit(RLIMIT_NOFILE, &limit);
+    return limit;
+  }();
+  return inherited;
+}
+
+Failure cannot_run(const std::string& program) {
+  return fail_with_errno("cannot run " + printable(program));
+}
+
+}  // namespace
+
+int status_of_failed_start(const Error& error) {
+  return error.code == std::errc::no_such_file_or_directory ? 127 : 126;
+}
+
+Result<pid_t> spawn(std::vector<std::string> command, const SpawnOptions& options) {
+  posix_spawnattr_t attributes;
+  posix_spawn_file_actions_t actions;
+  sigset_t none;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawn_file_actions_init(&actions);
+  ::sigemptyset(&none);
+  ::posix_spawnattr_setsigmask(&attributes, &none);
+  ::posix_spawnattr_setflags(&attributes, options.output < 0
+                                              ? POSIX_SPAWN_SETSIGMASK
+                                              : POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+  if (options.output >= 0) {
+    ::posix_spawn_file_actions_adddup2(&actions, options.output, STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, options.output, STDERR_FILENO);
+    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
+  pid_t child = 0;
+  const int error = ::posix_spawnp(&child, command.front().c_str(), &actions, &attributes,
+                                   pointers_to(command).data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  ::posix_spawnattr_destroy(&attributes);
+  if (error == 0) {
+    const rlimit limit = inherited_file_limit();
+    ::prlimit(child, RLIMIT_NOFILE, &limit, nullptr);
+    return child;
+  }
+  errno = error;
+  return cannot_run(command.front());
+}
+
+Error replace_process(std::vector<std::string> command) {
+  ::execvp(command.front().c_str(), pointers_to(command).data());
+  return cannot_run(command.front()).value();
+}
+
+std::optional<ChildExit> reap_child() {
+  int status = 0;
+  const pid_t child = ::waitpid(-1, &status, WNOHANG);
+  if (child <= 0) return std::nullopt;
+  return ChildExit{child, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status)};
+}
+
+void adopt_orphans() { ::prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+// Each child that dies leaves its own children to us, for the next round.
+void kill_descendants() {
+  for (bool killed = true; killed;) {
+    killed = false;
+    std::ifstream children(fmt::format("/proc/self/task/{}/children", ::getpid()));
+    std::vector<pid_t> dying;
+    for (pid_t child = 0; children >> child;) {
+      if (::kill(child, SIGKILL) == 0) dying.push_back(child);
+    }
+    for (const pid_t child : dying) killed = ::waitpid(child, nullptr, 0) == child || killed;
+  }
+}
+
+void raise_file_limit() {
+  const rlimit raised{inherited_file_limit().rlim_max, inherited_file_limit().rlim_max};
+  ::setrlimit(RLIMIT_NOFILE, &raised);
+}
+
+Result<FileDescriptor> take_over_signals() {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT}) {
+    // Under nohup a hang-up stays ignored. A blocked signal would be queued all the same.
+    struct sigaction inherited {};
+    ::sigaction(number, nullptr, &inherited);
+    if (number != SIGHUP || inherited.sa_handler != SIG_IGN) ::sigaddset(&signals, number);
+  }
+  std::signal(SIGCHLD, SIG_DFL);
+  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+  FileDescriptor descriptor(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+  if (!descriptor) return fail_with_errno("cannot watch for signals");
+  return descriptor;
+}
+
+std::optional<Signal> read_signal(const FileDescriptor& signals) {
+  signalfd_siginfo info{};
+  if (::read(signals.get(), &info, sizeof info) != sizeof info) return std::nullopt;
+  return Signal{static_cast<int>(info.ssi_signo),
+                info.ssi_code == SI_KERNEL && info.ssi_signo != SIGHUP};
+}
+
+}  // namespace madloom::cli

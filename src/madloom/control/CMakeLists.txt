@@ -1,0 +1,1 @@
+madloom_library(control USES madloom::fabric)

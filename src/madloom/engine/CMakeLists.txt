@@ -1,0 +1,1 @@
+madloom_library(engine USES madloom::port madloom::rmpp madloom::smi tsl::robin_map)

@@ -1,0 +1,1 @@
+madloom_library(fabric USES madloom::engine madloom::hardware)

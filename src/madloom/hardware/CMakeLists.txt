@@ -1,0 +1,1 @@
+madloom_library(hardware USES madloom::port madloom::smi madloom::topology)

@@ -1,0 +1,1 @@
+madloom_library(rmpp USES madloom::wire)

@@ -1,0 +1,1 @@
+madloom_library(smi USES madloom::wire)
