@@ -5,6 +5,10 @@
 // Each of these declares one command under its parent, and lives in the file of that name.
 namespace madloom::cli {
 
+void add_ports(Command program);
+void add_sa(Command program);
+void add_smp(Command program);
+void add_ping(Command program);
 void add_sim_run(Command sim);
 void add_sim_serve(Command sim);
 void add_sim_exec(Command sim);

@@ -18,17 +18,17 @@ Task<Result<Pong>> ping(Channel& channel, Address to) {
   co_return pong;
 }
 
-Result<std::unique_ptr<Server>> serve_ping(Requester& requester, std::string_view host) {
+Result<std::unique_ptr<MadServer>> serve_ping(Requester& requester, std::string_view host) {
   // ibping's client does not use RMPP, and expects a zero byte after the name.
   constexpr std::size_t longest_name = ib_mad_bytes - VendorHeader::size_bytes - 1;
   if (host.size() > longest_name) {
     return fail(std::errc::invalid_argument, "a ping carries a name of at most {} bytes",
                 longest_name);
   }
-  return Server::start(requester, {.service = ping_service},
-                       [name = Buffer(host.begin(), host.end())](const Incoming& request) {
-                         return request.reply(name);
-                       });
+  return MadServer::start(requester, {.service = ping_service},
+                          [name = Buffer(host.begin(), host.end())](const Incoming& request) {
+                            return request.reply(name);
+                          });
 }
 
 }  // namespace madloom

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "madloom/client/channel.hpp"
-#include "madloom/client/server.hpp"
+#include "madloom/client/mad_server.hpp"
 
 namespace madloom {
 
@@ -19,6 +19,6 @@ struct Pong {
 Task<Result<Pong>> ping(Channel& channel, Address to);
 
 /// Answers pings with this name.
-Result<std::unique_ptr<Server>> serve_ping(Requester& requester, std::string_view host);
+Result<std::unique_ptr<MadServer>> serve_ping(Requester& requester, std::string_view host);
 
 }  // namespace madloom

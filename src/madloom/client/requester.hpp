@@ -73,7 +73,7 @@ class Requester {
 
  private:
   friend class Exchange;
-  friend class Server;
+  friend class MadServer;
   struct State;
   using Listener = std::function<void(const Received&)>;
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "madloom/client/server.hpp"
+#include "madloom/client/mad_server.hpp"
 
 namespace madloom {
 namespace {
@@ -130,7 +130,7 @@ struct Subscription::State {
   RecentReports recent;
   std::deque<SubscriptionEvent> events;
   Signal arrived;
-  std::unique_ptr<Server> reports;
+  std::unique_ptr<MadServer> reports;
   TaskGroup upkeep;
 };
 
@@ -143,8 +143,8 @@ Task<Result<std::unique_ptr<Subscription>>> Subscription::start(SaClient& sa,
   auto owned = std::make_unique<State>(sa, std::move(filters), options);
   State& state = *owned;
   auto reports =
-      Server::start(state.requester, {.service = sa_service, .methods = {Method::report}},
-                    [&state](const Incoming& report) { return state.handle_report(report); });
+      MadServer::start(state.requester, {.service = sa_service, .methods = {Method::report}},
+                       [&state](const Incoming& report) { return state.handle_report(report); });
   if (!reports) {
     co_return fail(reports.error().code,
                    "cannot receive Reports, which only one subscriber on a port can do: {}",

@@ -42,7 +42,8 @@ Failure refuse(const Ports& ports, const PortChoice& choice) {
         fmt::format("{}{} port {}", known.empty() ? "" : ", ", port->adapter_name, port->number);
   }
   std::string wanted = printable(choice.adapter_name);
-  if (choice.number) wanted += fmt::format("{}port {}", wanted.empty() ? "" : " ", *choice.number);
+  if (choice.number != 0)
+    wanted += fmt::format("{}port {}", wanted.empty() ? "" : " ", choice.number);
   return fail(std::errc::no_such_device, "this host has no {}; it has {}", wanted, known);
 }
 
@@ -53,10 +54,8 @@ Result<ChosenPort> choose_port(std::span<const Adapter> adapters, const PortChoi
   for (const Adapter& adapter : adapters) {
     for (const PortStatus& port : adapter.ports) ports.push_back(&port);
   }
-  const PortStatus* const chosen = best_of(ports, [&](const PortStatus& port) {
-    return (choice.adapter_name.empty() || port.adapter_name == choice.adapter_name) &&
-           choice.number.value_or(port.number) == port.number;
-  });
+  const PortStatus* const chosen =
+      best_of(ports, [&](const PortStatus& port) { return choice.allows(port); });
   if (chosen == nullptr) return refuse(ports, choice);
 
   const PortStatus* const partner = best_of(ports, [&](const PortStatus& port) {

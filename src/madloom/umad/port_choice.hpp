@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 
@@ -13,7 +12,12 @@ namespace madloom {
 /// not, and an Ethernet port only if there is no other kind.
 struct PortChoice {
   std::string adapter_name;
-  std::optional<unsigned> number;
+  unsigned number = 0;  ///< Zero leaves it open, as in the stock tools.
+
+  bool allows(const PortStatus& port) const {
+    return (adapter_name.empty() || port.adapter_name == adapter_name) &&
+           (number == 0 || number == port.number);
+  }
 };
 
 /// The devices of one port. An adapter with several planes shows its QP0 and its QP1 on separate

@@ -1,4 +1,4 @@
-#include "madloom/client/server.hpp"
+#include "madloom/client/mad_server.hpp"
 
 #include <algorithm>
 
@@ -27,7 +27,7 @@ MethodMask with_ack_methods(MethodMask methods) {
 
 }  // namespace
 
-Incoming::Incoming(Server& server, const Received& received)
+Incoming::Incoming(MadServer& server, const Received& received)
     : server_(&server), sender_(received.address), message_(received.bytes) {
   std::copy_n(message_.begin(), std::min(message_.size(), header_.size()), header_.begin());
 }
@@ -89,12 +89,13 @@ Result<void> Incoming::send_reply() const {
   return sent;
 }
 
-Result<std::unique_ptr<Server>> Server::start(Requester& requester, const ServerOptions& options,
-                                              Handler handler) {
+Result<std::unique_ptr<MadServer>> MadServer::start(Requester& requester,
+                                                    const MadServerOptions& options,
+                                                    Handler handler) {
   const Service& service = options.service;
   if (service.mgmt_class == MgmtClass::subnet_directed) {
     return fail(std::errc::not_supported,
-                "a Server does not take directed SMPs: register an agent on the port");
+                "a MadServer does not take directed SMPs: register an agent on the port");
   }
   const bool has_rmpp = is_rmpp_class(service.mgmt_class);
   const AgentSpec spec{.mgmt_class = service.mgmt_class,
@@ -104,21 +105,22 @@ Result<std::unique_ptr<Server>> Server::start(Requester& requester, const Server
                        .methods = has_rmpp ? with_ack_methods(options.methods) : options.methods};
   const auto agent = requester.port().register_agent(spec);
   if (!agent) return fail(agent.error());
-  return std::unique_ptr<Server>(new Server(requester, *agent, options, std::move(handler)));
+  return std::unique_ptr<MadServer>(new MadServer(requester, *agent, options, std::move(handler)));
 }
 
-Server::Server(Requester& requester, AgentId agent, const ServerOptions& options, Handler handler)
+MadServer::MadServer(Requester& requester, AgentId agent, const MadServerOptions& options,
+                     Handler handler)
     : requester_(requester), agent_(agent), options_(options), handler_(std::move(handler)) {
   requester_.listen(agent_, [this](const Received& received) { handle(received); });
 }
 
-Server::~Server() {
+MadServer::~MadServer() {
   requester_.listen(agent_, nullptr);
   // It fails only if the port is gone, and then so is the agent.
   static_cast<void>(requester_.port().unregister_agent(agent_));
 }
 
-void Server::handle(const Received& received) {
+void MadServer::handle(const Received& received) {
   if (received.outcome != Outcome::success) {
     const Error error = describe_outcome(received, options_.transfer.retries + 1);
     return count_failure({error.code, fmt::format("the reply to {}: {}",
@@ -138,7 +140,7 @@ void Server::handle(const Received& received) {
   if (!handled) count_failure(std::move(handled.error()));
 }
 
-void Server::count_failure(Error error) {
+void MadServer::count_failure(Error error) {
   ++stats_.failures;
   stats_.last_failure = std::move(error);
 }

@@ -10,7 +10,7 @@
 
 namespace madloom {
 
-class Server;
+class MadServer;
 
 /// A request that a server received, and the means to answer it. A copy can answer later, for as
 /// long as the server lives, but its views last only until the handler returns.
@@ -41,20 +41,20 @@ class Incoming {
   }
 
  private:
-  friend class Server;
+  friend class MadServer;
   static constexpr std::size_t longest_header_bytes = 64;
 
-  Incoming(Server& server, const Received& received);
+  Incoming(MadServer& server, const Received& received);
   MutableBytes start_reply(MadStatus status, std::size_t data_bytes, Framing framing) const;
   Result<void> send_reply() const;
 
-  Server* server_;
+  MadServer* server_;
   Address sender_;
   Bytes message_;
   std::array<std::uint8_t, longest_header_bytes> header_{};
 };
 
-struct ServerOptions {
+struct MadServerOptions {
   Service service;
   MethodMask methods{Method::get};
   /// For replies that use RMPP. A timeout of zero is the stack's own wait for each ACK, 2 s; Linux
@@ -62,7 +62,7 @@ struct ServerOptions {
   SendOptions transfer{.retries = 7};
 };
 
-struct ServerStats {
+struct MadServerStats {
   std::uint64_t requests = 0;
   std::uint64_t failures = 0;  ///< Errors from the handler, and replies that did not arrive.
   Error last_failure;
@@ -70,32 +70,32 @@ struct ServerStats {
 
 /// Serves the methods of one class for as long as it lives. The handler runs inside the requester's
 /// `step`, and must not destroy its own server. What it throws leaves through `step` or `run`.
-class Server {
+class MadServer {
  public:
   using Handler = std::function<Result<void>(const Incoming&)>;
 
   /// Fails if another agent of the port has one of the methods.
-  static Result<std::unique_ptr<Server>> start(Requester& requester, const ServerOptions& options,
-                                               Handler handler);
-  Server(const Server&) = delete;
-  Server& operator=(const Server&) = delete;
-  ~Server();
+  static Result<std::unique_ptr<MadServer>> start(Requester& requester,
+                                                  const MadServerOptions& options, Handler handler);
+  MadServer(const MadServer&) = delete;
+  MadServer& operator=(const MadServer&) = delete;
+  ~MadServer();
 
-  const ServerStats& stats() const { return stats_; }
+  const MadServerStats& stats() const { return stats_; }
 
  private:
   friend class Incoming;
 
-  Server(Requester& requester, AgentId agent, const ServerOptions& options, Handler handler);
+  MadServer(Requester& requester, AgentId agent, const MadServerOptions& options, Handler handler);
   void handle(const Received& received);
   void count_failure(Error error);
 
   Requester& requester_;
   AgentId agent_;
-  ServerOptions options_;
+  MadServerOptions options_;
   Handler handler_;
   Buffer reply_;
-  ServerStats stats_;
+  MadServerStats stats_;
 };
 
 }  // namespace madloom

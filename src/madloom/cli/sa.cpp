@@ -1,0 +1,167 @@
+#include "madloom/base/text.hpp"
+#include "madloom/cli/commands.hpp"
+#include "madloom/cli/tool.hpp"
+#include "madloom/client/client.hpp"
+#include "madloom/wire/assignment.hpp"
+#include "madloom/wire/attribute_text.hpp"
+#include "madloom/wire/catalogue.hpp"
+#include "madloom/wire/class_port_info.hpp"
+
+namespace madloom::cli {
+namespace {
+
+struct SaOptions {
+  ToolOptions tool;
+  std::string record;
+  std::vector<std::string> assignments;
+  std::string method = "table";
+  std::uint64_t sm_key = 0;
+};
+
+/// A request, with the record that it views.
+struct TypedQuery {
+  SaRequest request;
+  Buffer record;
+};
+
+/// Applies "Field=value" words, and gives their ComponentMask.
+Result<std::uint64_t> assign_all(const Schema& schema, MutableBytes record,
+                                 const std::vector<std::string>& words) {
+  std::uint64_t mask = 0;
+  for (const std::string& word : words) {
+    const auto bits = assign_field(schema, record, word);
+    if (!bits) return fail(bits.error());
+    if (*bits == 0 || (mask & *bits) != 0) {
+      return fail(std::errc::invalid_argument, "{}: {}", printable(word),
+                  *bits == 0 ? "the SA cannot select by this field" : "the field is given twice");
+    }
+    mask |= *bits;
+  }
+  return mask;
+}
+
+/// Without its selector, an SA may ignore an MTU, a rate or a lifetime. The user means "exactly".
+void add_selectors(const Schema& schema, MutableBytes record, std::uint64_t& mask) {
+  for (std::size_t index = 1; index < schema.fields.size(); ++index) {
+    const FieldInfo& selector = schema.fields[index - 1];
+    const FieldInfo& value = schema.fields[index];
+    if ((mask & value.component_mask) == 0 || (mask & selector.component_mask) != 0 ||
+        selector.name != std::string(value.name) + "Selector") {
+      continue;
+    }
+    store_bits(record.data(), selector.range, raw(Selector::exactly));
+    mask |= selector.component_mask;
+  }
+}
+
+/// Takes the words "NAME=GID" out of the list.
+Result<std::vector<Gid>> take_gids(std::vector<std::string>& words, std::string_view name) {
+  std::vector<Gid> gids;
+  std::vector<std::string> others;
+  for (const std::string_view word : words) {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string_view::npos || !same_name(trim(word.substr(0, equals)), name)) {
+      others.emplace_back(word);
+    } else if (const auto gid = parse_gid(trim(word.substr(equals + 1)))) {
+      gids.push_back(*gid);
+    } else {
+      return fail(gid.error().code, "{}: {}", printable(word), gid.error().message);
+    }
+  }
+  words = std::move(others);
+  return gids;
+}
+
+Result<TypedQuery> read_query(Method method, const Schema& schema,
+                              const std::vector<std::string>& words) {
+  TypedQuery query{{method, &schema}, Buffer(schema.size_bytes)};
+  const auto mask = assign_all(schema, query.record, words);
+  if (!mask) return fail(mask.error());
+  query.request.component_mask = *mask;
+  add_selectors(schema, query.record, query.request.component_mask);
+  return query;
+}
+
+Result<TypedQuery> read_multi_path_query(std::vector<std::string> words) {
+  const auto sources = take_gids(words, "SGID");
+  if (!sources) return fail(sources.error());
+  const auto destinations = take_gids(words, "DGID");
+  if (!destinations) return fail(destinations.error());
+  auto query = read_query(Method::get_multi, schema_for<MultiPathRecord>, words);
+  if (!query) return query;
+  Query<MultiPathRecord> fixed{MultiPathRecord::from(query->record), query->request.component_mask};
+  auto record = multi_path_request(fixed, *sources, *destinations);
+  if (!record) {
+    return fail(record.error().code, "{}: give each as SGID=... or DGID=...",
+                record.error().message);
+  }
+  query->record = std::move(*record);
+  query->request.component_mask = fixed.component_mask;
+  return query;
+}
+
+Result<TypedQuery> read_query(const SaOptions& options) {
+  const auto found = find_attribute(sa_catalogue(), options.record);
+  if (!found) return fail(found.error());
+  const Schema& schema = **found;
+  const bool changes = options.method == "set" || options.method == "delete";
+  if (changes && options.assignments.empty()) {
+    return fail(std::errc::invalid_argument, "--method {} needs Field=value", options.method);
+  }
+  if (changes) {
+    return read_query(options.method == "set" ? Method::set : Method::remove, schema,
+                      options.assignments);
+  }
+  if (schema.id == MultiPathRecord::id) return read_multi_path_query(options.assignments);
+  if (schema.id == TraceRecord::id) {
+    return read_query(Method::get_trace_table, schema_for<PathRecord>, options.assignments);
+  }
+  const bool is_single = options.method == "get" || schema.id == ClassPortInfo::id;
+  return read_query(is_single ? Method::get : Method::get_table, schema, options.assignments);
+}
+
+int query_sa(const SaOptions& options, SaRequest request, Client& client) {
+  const bool is_json = options.tool.format == "json";
+  const Schema& schema = request.reply_schema();
+  std::string text;
+  const auto add_record = [&](Bytes record) {
+    if (is_json) text += text.empty() ? "[\n  " : ",\n  ";
+    if (!is_json && !text.empty()) text += '\n';
+    (is_json ? append_json : append_text)(text, schema, record);
+  };
+  client.sa.set_sm_key(options.sm_key);
+  if (const auto asked = client.run(client.sa.ask(request, add_record)); !asked) {
+    return report(asked.error());
+  }
+  if (is_json) text += text.empty() ? "[]\n" : "\n]\n";
+  if (text.empty()) return report({{}, fmt::format("no {} matches", schema.name)}, exit_clean);
+  return print_data(text);
+}
+
+int run_sa(const SaOptions& options) {
+  auto query = read_query(options);
+  if (!query) return report(query.error(), exit_bad_input);
+  query->request.record = query->record;
+  return with_client(options.tool,
+                     [&](Client& client) { return query_sa(options, query->request, client); });
+}
+
+}  // namespace
+
+void add_sa(Command program) {
+  Command command = program.subcommand("sa", "Query the subnet administrator");
+  auto& options = command.state<SaOptions>();
+  command.option("RECORD", "", options.record, "NodeRecord, PathRecord, or any other, in any case")
+      .required()
+      .option("FIELDS", "", options.assignments, "Field=value, for each field that must match")
+      .choice("--method", {"table", "get", "set", "delete"}, options.method,
+              "every match, the only match, or a change to the SA")
+      .number("--sm-key", options.sm_key, 0, UINT64_MAX, "the SM_Key, to be trusted");
+  add_tool_options(command, options.tool);
+  command.examples({"madloom sa NodeRecord NodeType=switch", "madloom sa PathRecord SLID=1 DLID=7",
+                    "madloom sa PortInfoRecord EndportLID=7 --format json",
+                    "madloom sa MultiPathRecord SGID=fe80::1 DGID=fe80::2 DGID=fe80::3"});
+  command.runs([&options] { return run_sa(options); });
+}
+
+}  // namespace madloom::cli

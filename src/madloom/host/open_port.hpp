@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "madloom/port/mad_port.hpp"
+#include "madloom/umad/port_choice.hpp"
+
+namespace madloom {
+
+// Inside `madloom sim run` and `madloom sim exec`, these reach the virtual fabric that
+// MADLOOM_SOCKET names, and never a real one. Anywhere else they reach the host's real adapters.
+
+Result<std::unique_ptr<MadPort>> open_port(const PortChoice& choice = {});
+
+Result<std::vector<Adapter>> host_adapters();
+
+}  // namespace madloom

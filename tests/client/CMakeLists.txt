@@ -1,0 +1,1 @@
+madloom_test(client madloom::host)
