@@ -152,8 +152,8 @@ void Exchange::transmit() {
   const SendOptions send_options{options.timeout, options.retries, options.backoff};
   if (auto sent = send(send_options); !sent) return finish(fail(std::move(sent.error())));
   state_ = State::in_flight;
-  give_up_at_ = channel_.requester_.now() +
-                watchdog_time(send_options, View<MadHeader>(small_)[MadHeader::mgmt_class]);
+  patience_ = watchdog_time(send_options, View<MadHeader>(small_)[MadHeader::mgmt_class]);
+  first_watched_at_ = never;
   channel_.requester_.track(*this);
 }
 
@@ -248,6 +248,11 @@ Task<> Exchange::redirect_and_retry(Buffer reply) {
   address_ = *target;
   if (goes_to_peer_) channel_.peer_ = *target;
   transmit();
+}
+
+bool Exchange::is_overdue(TimePoint now) {
+  first_watched_at_ = std::min(first_watched_at_, now);
+  return now - first_watched_at_ >= patience_;
 }
 
 void Exchange::give_up() {

@@ -146,6 +146,7 @@ class [[nodiscard]] Exchange : public Suspension {
   void handle_reply(Bytes reply);
   void handle_busy();
   void handle_redirect(Bytes reply);
+  bool is_overdue(TimePoint now);
   void give_up();
   Task<> pause_and_retry(Duration pause);
   Task<> redirect_and_retry(Buffer reply);
@@ -162,7 +163,8 @@ class [[nodiscard]] Exchange : public Suspension {
   AgentId agent_{};
   std::uint32_t oui_;
   std::uint32_t tid_ = 0;
-  TimePoint give_up_at_;
+  Duration patience_{};  // The watchdog's.
+  TimePoint first_watched_at_;
   Address address_;
   std::string_view attribute_name_;
   std::size_t min_reply_bytes_;

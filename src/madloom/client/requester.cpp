@@ -13,8 +13,8 @@ namespace {
 
 /// So that a flood of messages cannot starve the timers, or a foreign loop's other work.
 constexpr unsigned max_messages_per_step = 256;
-/// The watchdog looks at every request, so it does not run more often than this.
-constexpr Duration watchdog_interval = std::chrono::milliseconds(250);
+/// The watchdog starts a request's clock when it first sees it, so that sending reads no clock.
+constexpr Duration watchdog_interval = std::chrono::seconds(1);
 
 Failure refuse_reentry() {
   return fail(std::errc::resource_deadlock_would_occur,
@@ -32,7 +32,8 @@ struct Requester::State {
 
   tsl::robin_map<std::uint32_t, Exchange*> in_flight;  // By the low half of the TID.
   std::uint32_t last_tid = 0;
-  TimePoint watchdog_at = never;
+  TimePoint step_time;
+  TimePoint watchdog_at;
   std::vector<SharedAgent> agents;
   tsl::robin_map<AgentId, Listener> listeners;
   PortStatus status;
@@ -81,6 +82,7 @@ Result<void> Requester::step(TimePoint now) {
     bool& is_stepping;
   } stepping(state_->is_stepping);
 
+  state_->step_time = now;
   scheduler_.handle_timeout(now);
   scheduler_.run_ready();
   state_->has_unread = true;
@@ -127,15 +129,10 @@ void Requester::dispatch(const Received& received) {
 
 void Requester::run_watchdog(TimePoint now) {
   std::vector<Exchange*> overdue;
-  TimePoint earliest = never;
   for (const auto& entry : state_->in_flight) {
-    if (entry.second->give_up_at_ <= now) {
-      overdue.push_back(entry.second);
-    } else {
-      earliest = std::min(earliest, entry.second->give_up_at_);
-    }
+    if (entry.second->is_overdue(now)) overdue.push_back(entry.second);
   }
-  state_->watchdog_at = std::max(earliest, now + watchdog_interval);
+  state_->watchdog_at = now + watchdog_interval;
   for (Exchange* exchange : overdue) exchange->give_up();
   scheduler_.run_ready();
 }
@@ -146,10 +143,7 @@ std::uint32_t Requester::next_tid() {
   return state_->last_tid;
 }
 
-void Requester::track(Exchange& exchange) {
-  state_->in_flight.emplace(exchange.tid_, &exchange);
-  state_->watchdog_at = std::min(state_->watchdog_at, exchange.give_up_at_);
-}
+void Requester::track(Exchange& exchange) { state_->in_flight.emplace(exchange.tid_, &exchange); }
 
 void Requester::untrack(const Exchange& exchange) { state_->in_flight.erase(exchange.tid_); }
 
@@ -175,7 +169,7 @@ void Requester::listen(AgentId agent, Listener listener) {
 }
 
 Result<const PortStatus*> Requester::port_status(Duration max_age) {
-  const TimePoint time = now();
+  const TimePoint time = state_->is_stepping ? state_->step_time : now();
   if (!state_->status_read_at || time - *state_->status_read_at >= max_age) {
     auto status = port_.status();
     if (!status) return fail(std::move(status.error()));
