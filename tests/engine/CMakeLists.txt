@@ -1,0 +1,1 @@
+madloom_test(engine madloom::engine)

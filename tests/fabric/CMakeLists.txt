@@ -1,0 +1,1 @@
+madloom_test(fabric madloom::control madloom_allocation_counter)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstddef>
+
+namespace madloom {
+
+/// How often this program has called operator new. Link madloom_allocation_counter to use it.
+std::size_t allocation_count();
+
+}  // namespace madloom

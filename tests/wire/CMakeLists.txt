@@ -1,0 +1,1 @@
+madloom_test(wire madloom::wire ibmad)
