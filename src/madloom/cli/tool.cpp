@@ -1,12 +1,11 @@
 #include "madloom/cli/tool.hpp"
 
 #include "madloom/client/client.hpp"
-#include "madloom/control/script.hpp"
 #include "madloom/fabric/adapters.hpp"
 #include "madloom/fabric/local_port.hpp"
 #include "madloom/host/open_port.hpp"
 #include "madloom/ipc/remote_host.hpp"
-#include "madloom/topology/load.hpp"
+#include "madloom/manager/private_fabric.hpp"
 
 namespace madloom::cli {
 namespace {
@@ -19,32 +18,23 @@ struct PrivateHost {
 };
 
 int with_private_host(const std::string& source, const std::function<int(PrivateHost&)>& work) {
-  auto topology = load_topology(source);
-  if (!topology) return report(topology.error(), exit_bad_input);
-  for (const std::string& warning : topology->warnings) report({{}, warning});
-  Fabric fabric(std::move(*topology));
-
-  std::optional<Error> failed_line;
-  control::Interpreter interpreter(fabric);
-  control::Script script(interpreter, [&](const Result<control::Output>& output) {
-    if (!output) failed_line = output.error();
-  });
-  const auto appended = script.append(fabric.network().topology().commands);
-  if (!appended) return report(appended.error(), exit_bad_input);
-  fabric.run();
-  if (failed_line) return report(*failed_line, exit_bad_input);
-
   // Inside `sim run`, the environment names a host of that other fabric.
   const RemoteAddress outer = RemoteAddress::from_environment();
-  auto devices = find_host(fabric, outer.socket.empty() ? outer.host : "",
-                           *fabric.network().find_end_port({}));
-  if (!devices) return report({{}, "SIM_HOST: " + devices.error().message}, exit_bad_input);
+  const std::string names = outer.socket.empty() ? outer.host : "";
+  const auto started = PrivateFabric::start(source, {.host = names, .host_label = "SIM_HOST"});
+  if (!started) return report(started.error(), exit_bad_input);
+  PrivateFabric& sim = **started;
+  for (const std::string& warning : sim.warnings()) report({{}, "warning: " + warning});
+
+  Fabric& fabric = sim.fabric();
+  auto devices = find_host(fabric, names, sim.default_host());
+  if (!devices) return report(devices.error(), exit_bad_input);
   PrivateHost host{fabric, std::move(*devices)};
   for (const HostAdapter& device : host.devices) {
     host.adapters.push_back(describe_adapter(fabric, device));
   }
   const int status = work(host);
-  return failed_line ? report(*failed_line, exit_bad_input) : status;
+  return sim.script_error() ? report(*sim.script_error(), exit_bad_input) : status;
 }
 
 Result<PortRef> choose_private_port(const PrivateHost& host, const PortChoice& choice) {

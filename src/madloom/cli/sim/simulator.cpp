@@ -46,11 +46,16 @@ int Simulator::serve(const std::function<void(Simulator&)>& on_ready) {
     return report(host.error(), exit_bad_input);
   }
   if (auto started = start_server(home); !started) return report(started.error());
+  if (auto started = start_builtin_sm(home); !started)
+    return report(started.error(), exit_bad_input);
 
   if (auto read = script_.append(fabric_.network().topology().commands); !read)
     return report(read.error(), exit_bad_input);
   fabric_.run();
   if (status_) return *status_;
+  if (builtin_sm_) {
+    for (const std::string& warning : builtin_sm_->warnings()) report({{}, "warning: " + warning});
+  }
 
   const auto become_ready = [this, &on_ready] {
     is_ready_ = true;
@@ -77,18 +82,24 @@ Result<void> Simulator::start_server(PortRef home) {
                                .state_folder = folder_.path(),
                                .group = options_.group,
                                .default_host = home,
-                               .pcap_path = options_.fabric.pcap});
+                               .pcap_path = options_.fabric.pcap,
+                               .sm_is_starting = [this] { builtin_sm_.reset(); }});
   if (!server) return fail(server.error());
   server_ = std::move(*server);
   return {};
 }
 
+Result<void> Simulator::start_builtin_sm(PortRef home) {
+  BuiltinSm::add_refusing_commands(interpreter_);
+  if (options_.fabric.sm != "builtin") return {};
+  auto sm = BuiltinSm::start(interpreter_, home);
+  if (!sm) return fail(sm.error());
+  builtin_sm_ = std::move(*sm);
+  return {};
+}
+
 Result<void> Simulator::start_sm(PortRef home, const std::function<void()>& on_ready) {
-  if (options_.fabric.sm == "builtin") {
-    return fail(std::errc::not_supported,
-                "this version has no built-in subnet manager: give --sm opensm or --sm none");
-  }
-  if (options_.fabric.sm == "none") {
+  if (options_.fabric.sm != "opensm") {
     on_ready();
     return {};
   }

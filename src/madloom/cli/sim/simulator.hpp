@@ -10,6 +10,7 @@
 #include "madloom/cli/sim/opensm.hpp"
 #include "madloom/cli/sim/processes.hpp"
 #include "madloom/control/script.hpp"
+#include "madloom/manager/builtin_sm.hpp"
 #include "madloom/server/server.hpp"
 
 namespace madloom::cli {
@@ -40,6 +41,7 @@ class Simulator {
 
   int serve(const std::function<void(Simulator&)>& on_ready);
   Result<void> start_server(PortRef home);
+  Result<void> start_builtin_sm(PortRef home);
   Result<void> start_sm(PortRef home, const std::function<void()>& on_ready);
   void start_command();
   void show_script_result(const Result<control::Output>& result);
@@ -54,6 +56,7 @@ class Simulator {
   EventLoop loop_;
   Fabric fabric_;
   control::Interpreter interpreter_{fabric_};
+  std::unique_ptr<BuiltinSm> builtin_sm_;
   control::Script script_;
   std::unique_ptr<Server> server_;
   std::unique_ptr<OpenSm> opensm_;

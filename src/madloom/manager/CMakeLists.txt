@@ -1,0 +1,1 @@
+madloom_library(manager USES madloom::control madloom::host)

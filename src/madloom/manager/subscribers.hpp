@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "madloom/client/requester.hpp"
+#include "madloom/manager/subnet.hpp"
+#include "madloom/wire/inform_info.hpp"
+
+namespace madloom::manager {
+
+/// Who wants which notices, and the Reports that are on their way to them.
+class Subscribers {
+ public:
+  /// Reports leave through `requester`. Both must outlive it.
+  Subscribers(const Subnet& subnet, Requester& requester);
+  ~Subscribers();
+
+  /// Serves Set(InformInfo).
+  MadStatus change(const Address& sender, InformInfo filter);
+  void publish(const Notice& notice);
+
+ private:
+  class Subscriber;
+
+  const Subnet& subnet_;
+  Requester& requester_;
+  std::map<Port*, std::unique_ptr<Subscriber>> subscribers_;
+};
+
+}  // namespace madloom::manager
