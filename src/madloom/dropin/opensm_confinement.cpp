@@ -59,11 +59,18 @@ std::set<std::string, std::less<>> keys_in(const std::string& config) {
   return keys;
 }
 
+// Two of the host's files have no option, only a key.
+std::string write_own_config(const std::string& folder) {
+  std::string path = folder + "/opensm.conf";
+  std::ofstream(path) << "node_name_map_name /dev/null\nper_module_logging_file /dev/null\n";
+  return path;
+}
+
 // Ours come first, so the user's own options win. So does whatever the user's own file sets.
 std::vector<std::string> confined_arguments(std::span<char*> given, const std::string& folder) {
   std::vector<std::string> arguments{given[0]};
   const std::string config = config_named_in(given);
-  if (config.empty()) arguments.insert(arguments.end(), {"--config", folder + "/opensm.conf"});
+  if (config.empty()) arguments.insert(arguments.end(), {"--config", write_own_config(folder)});
   const auto keys = keys_in(config);
   for (const HostFile& file : host_files) {
     if (keys.contains(file.config_key)) continue;

@@ -65,7 +65,7 @@ Result<void> Server::run() {
 
     if (looked_at_.empty()) {
       if (auto flushed = capture_ ? capture_->flush() : Result<void>(); !flushed) return flushed;
-      loop_.wait_until(std::max(now, fabric_.next_deadline()));
+      if (!is_stopping_) loop_.wait_until(std::max(now, fabric_.next_deadline()));
     } else if (now >= next_socket_poll) {
       next_socket_poll = now + socket_interval;
       loop_.poll();
