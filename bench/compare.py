@@ -1,0 +1,163 @@
+"""Runs madloom and its peers side by side, and prints the ratios as Markdown tables."""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import features
+from rig import BUILD, MADLOOM, Cost, as_file, ibsim, madloom, median, side_by_side
+
+STOCK_TOOLS = ["ibnetdiscover", "iblinkinfo", "ibqueryerrors --skip-sl", "dump_fts -n"]
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|", flush=True)
+
+
+def row(work: str, ours: Cost, theirs: Cost) -> None:
+    print(f"| {work} | {ours.wall:.3f} ({ours.cpu:.3f}) | {theirs.wall:.3f} ({theirs.cpu:.3f}) "
+          f"| {theirs.wall / ours.wall:.1f}x |", flush=True)
+
+
+def compared(title: str, peer: str) -> None:
+    heading(title, "Work", "madloom: s (CPU s)", f"{peer}: s (CPU s)", "Ratio")
+
+
+class Bench:
+    def __init__(self, folder: Path, runs: int, topologies: list[str]) -> None:
+        self.folder, self.runs, self.topologies = folder, runs, topologies
+
+    def stock(self) -> None:
+        """Stock programs on madloom and on ibsim."""
+        for topology in self.topologies:
+            compared(f"Stock programs on {Path(topology).name}", "ibsim")
+            self.stock_on(as_file(topology, self.folder))
+
+    def stock_on(self, path: Path) -> None:
+        starts, sweeps = [], []
+        for run in range(self.runs):
+            # A second sweep of one fabric has less to do, so each gets a new one.
+            with madloom(path, "--sm", "none") as ours, ibsim(path) as theirs:
+                starts.append((ours.start, theirs.start))
+                sweeps.append((ours.sweep(), theirs.sweep()))
+                if run + 1 < self.runs:
+                    continue
+                row("Start to ready", *map(median, zip(*starts)))
+                row("`opensm -o`", *map(median, zip(*sweeps)))
+                memory = ours.peak_megabytes(), theirs.peak_megabytes()
+                print(f"| Peak memory after it, MB | {memory[0]:.0f} | {memory[1]:.0f} "
+                      f"| {memory[1] / memory[0]:.1f}x |")
+                for tool in STOCK_TOOLS:
+                    costs = side_by_side(self.runs, partial(ours.run, *tool.split()),
+                                         partial(theirs.run, *tool.split()))
+                    if costs[0].lines != costs[1].lines:
+                        tool += f"` (printing {costs[0].lines} and {costs[1].lines} lines) `"
+                    row(f"`{tool}`".removesuffix(" ``"), *costs)
+                row("`madloom discover`, against `ibnetdiscover -o 16`", *side_by_side(
+                    self.runs, partial(ours.run, MADLOOM, "discover"),
+                    partial(theirs.run, "ibnetdiscover", "-o", "16")))
+
+    def large(self) -> None:
+        """47,824 nodes. ibsim starts only once, since that takes it half a minute."""
+        path = as_file("fat-tree:56", self.folder)
+        compared("fat-tree:56", "peer")
+        with ibsim(path) as theirs:
+            loading = theirs.start
+        for sm in ("none", "builtin"):
+            starts = []
+            for _ in range(self.runs):
+                with madloom(path, "--sm", sm) as ours:
+                    starts.append(ours.start)
+                    megabytes = ours.peak_megabytes()
+            row(f"Start to ready with `--sm {sm}` in {megabytes:.0f} MB, against ibsim's loading",
+                median(starts), loading)
+        with madloom(path) as ours, madloom("fat-tree:24") as smaller:
+            row("`madloom sa NodeRecord`, against `saquery NR`", *side_by_side(
+                self.runs, partial(ours.run, MADLOOM, "sa", "NodeRecord"),
+                partial(ours.run, "saquery", "-t", "10000", "NR")))
+            costs = side_by_side(self.runs, partial(ours.run, MADLOOM, "discover"),
+                                 partial(smaller.run, MADLOOM, "discover"))
+        # A fat tree's ports grow with the cube of K.
+        ratio = costs[0].wall / costs[1].wall / (56 / 24)**3
+        print(f"\nA port costs `madloom discover` {ratio:.2f} times as much as at K=24.")
+
+    def realistic(self) -> None:
+        """The tools against the stock ones, on one fabric under the timing model."""
+        compared("Under `--timing realistic`, a model, on 1,344 nodes", "stock tool")
+        with madloom("fat-tree:16", "--timing", "realistic") as fabric:
+            ours, *theirs = side_by_side(
+                self.runs, partial(fabric.run, MADLOOM, "discover"),
+                *(partial(fabric.run, "ibnetdiscover", "-o", count) for count in "248"))
+            row("`discover`, against the best of `ibnetdiscover -o 2`, 4 and 8", ours,
+                min(theirs, key=lambda cost: cost.wall))
+            row("`counters`, against `ibqueryerrors --skip-sl`", *side_by_side(
+                self.runs, partial(fabric.run, MADLOOM, "counters"),
+                partial(fabric.run, "ibqueryerrors", "--skip-sl")))
+
+    def engine(self) -> None:
+        """The engine against itself and against memcpy."""
+        report = json.loads(subprocess.check_output([
+            BUILD / "bench/engine", "--benchmark_format=json", "--benchmark_report_aggregates_only",
+            f"--benchmark_repetitions={max(self.runs, 2)}",
+            "--benchmark_enable_random_interleaving"]))
+        results = {each["run_name"]: each for each in report["benchmarks"]
+                   if each["aggregate_name"] == "median"}
+        few, many = (results[f"requests/{count}"] for count in (16, 65536))
+        transfer, copy = (results[name]["real_time"] / 1e6
+                          for name in ("rmpp_transfer", "memcpy_in_pieces"))
+        heading("The engine", "Work", "Cost", "Against", "Ratio")
+        print(f"| A request with 65,536 outstanding ({many['allocations']:.0f} allocations) "
+              f"| {many['real_time']:.0f} ns | {few['real_time']:.0f} ns with 16 "
+              f"| {many['real_time'] / few['real_time']:.1f}x |")
+        print(f"| RMPP of 16 MiB | {transfer:.1f} ms | {copy:.1f} ms for `memcpy` in 200-byte "
+              f"pieces | {transfer / copy:.1f}x |")
+
+    def library(self) -> None:
+        """The library against libibmad."""
+        print("\n### The library against libibmad\n", flush=True)
+        subprocess.run([MADLOOM, "sim", "run", "fat-tree:8", "--", BUILD / "bench/queries"],
+                       check=True)
+
+    def one_core(self) -> None:
+        """Stock programs again, with everything on one core."""
+        cores = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, [min(cores)])
+        compared("Stock programs on fat-tree:16, all on one core", "ibsim")
+        self.stock_on(as_file("fat-tree:16", self.folder))
+        os.sched_setaffinity(0, cores)
+
+    def growth(self) -> None:
+        """Every other feature, at two sizes."""
+        heading("Other features", "Work", "1,344 nodes: s", "13,284 nodes: s",
+                "Growth over that of the work")
+        features.print_rows(self.folder, self.runs)
+
+
+def main() -> None:
+    parts: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in (
+        Bench.stock, Bench.large, Bench.realistic, Bench.engine, Bench.library, Bench.one_core,
+        Bench.growth)}
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench", description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help="all of these by default:\n" +
+                        "\n".join(f"{name}: {part.__doc__}" for name, part in parts.items()))
+    parser.add_argument("--runs", type=int, default=3, help="each figure is the median of so many")
+    parser.add_argument("--topology", action="append", help="a file or a generator, for `stock`")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"there is no part {unknown.pop()}")
+    topologies = arguments.topology or ["fat-tree:8", "fat-tree:24",
+                                        f"random:300,seed={random.randrange(10**6)}"]
+    with tempfile.TemporaryDirectory() as folder:
+        for name in arguments.parts or parts:
+            parts[name](Bench(Path(folder), arguments.runs, topologies))
+
+
+if __name__ == "__main__":
+    main()
