@@ -12,9 +12,10 @@ TransactionKey key_of(const Datagram& packet) {
 
 }  // namespace
 
-Slot ReassemblyTable::find(const Datagram& packet) const {
-  const auto found = index_.find(key_of(packet));
-  return found == index_.end() ? no_slot : found->second;
+Slot ReassemblyTable::find(const Datagram& packet) const { return find(key_of(packet)); }
+
+Slot ReassemblyTable::find(const TransactionKey& key) const {
+  return index_.find(key.hash(), [&](Slot slot) { return transfers_[slot].key == key; });
 }
 
 bool ReassemblyTable::is_repeat(Slot slot, Bytes first) const {
@@ -43,7 +44,7 @@ Slot ReassemblyTable::open(const Agent& agent, const Datagram& first, SendId req
   Transfer& transfer = transfers_[slot];
   transfer = {&agent, key, first.peer, request, std::move(transfer.receiver)};
   transfer.receiver.start(first.bytes, now);
-  index_.emplace(key, slot);
+  index_.insert(slot, key.hash());
   return slot;
 }
 
@@ -83,8 +84,8 @@ void ReassemblyTable::set_response_window(Slot slot, std::uint32_t window) {
 
 std::uint32_t ReassemblyTable::response_window(View<MadHeader> response,
                                                const Address& peer) const {
-  const auto request = index_.find(TransactionKey::with_peer(response, peer, false));
-  return request == index_.end() ? 1 : transfers_[request->second].response_window;
+  const Slot request = find(TransactionKey::with_peer(response, peer, false));
+  return request == no_slot ? 1 : transfers_[request].response_window;
 }
 
 ReassemblyTable::Ending ReassemblyTable::discard(Slot slot, RmppStatus status) {
@@ -92,7 +93,7 @@ ReassemblyTable::Ending ReassemblyTable::discard(Slot slot, RmppStatus status) {
   if (!transfer.lingers) refund(transfer);
   unfinished_timers_.clear(slot);
   linger_timers_.clear(slot);
-  index_.erase(transfer.key);
+  index_.erase(slot);
   recycle(transfer.receiver.message());
   transfer.agent = nullptr;
   transfers_.release(slot);

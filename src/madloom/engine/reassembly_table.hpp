@@ -4,6 +4,7 @@
 
 #include <tsl/robin_map.h>
 
+#include "madloom/base/slot_index.hpp"
 #include "madloom/base/timer_queue.hpp"
 #include "madloom/engine/outputs.hpp"
 #include "madloom/engine/transaction_key.hpp"
@@ -66,6 +67,7 @@ class ReassemblyTable {
     std::size_t bytes = 0;
   };
 
+  Slot find(const TransactionKey& key) const;
   void answer(const Transfer& transfer, rmpp::Control control);
   void keep_timer(Slot slot);
   Ending deliver(Slot slot, TimePoint now);
@@ -74,7 +76,7 @@ class ReassemblyTable {
   EngineOutputs& outputs_;
   const EngineLimits& limits_;
   SlotPool<Transfer> transfers_;
-  tsl::robin_map<TransactionKey, Slot, TransactionHash> index_;
+  SlotIndex index_;
   TimerQueue unfinished_timers_;
   TimerQueue linger_timers_;
   Usage usage_;  // By unfinished transfers.

@@ -20,12 +20,6 @@ void prepare(Buffer& message, const Agent& agent) {
 
 }  // namespace
 
-TransactionKey SendTable::Send::key() const {
-  const View<MadHeader> header(message);
-  return is_response(header) ? TransactionKey::with_peer(header, to, true)
-                             : TransactionKey::of_own_request(header);
-}
-
 Duration SendTable::Send::response_timeout() const {
   const Duration timeout = std::min(options.timeout, longest_wait);
   if (options.backoff == Backoff::constant) return timeout;
@@ -78,11 +72,8 @@ bool SendTable::is_live(SendId id) const {
 }
 
 std::optional<SendId> SendTable::find_request(const TransactionKey& key) const {
-  const auto found = index_.find(key);
-  if (found == index_.end()) return std::nullopt;
-  Slot slot = found->second;
-  while (sends_[slot].older_twin != no_slot) slot = sends_[slot].older_twin;
-  return id_of(slot);
+  const Slot slot = find(key);
+  return slot == no_slot ? std::nullopt : std::optional(id_of(slot));
 }
 
 std::optional<SendId> SendTable::match(const Datagram& response, unsigned lmc) const {
@@ -102,11 +93,11 @@ std::optional<SendId> SendTable::match(const Datagram& response, unsigned lmc) c
 
 std::optional<SendId> SendTable::find_transfer(const Datagram& control) const {
   const View<MadHeader> header(control.bytes);
-  const auto found =
-      index_.find(is_response(header) ? TransactionKey::of_own_request(header)
-                                      : TransactionKey::with_peer(header, control.peer, true));
-  if (found == index_.end() || !sends_[found->second].sender) return std::nullopt;
-  return id_of(found->second);
+  const Slot slot =
+      find(is_response(header) ? TransactionKey::of_own_request(header)
+                               : TransactionKey::with_peer(header, control.peer, true));
+  if (slot == no_slot || !sends_[slot].sender) return std::nullopt;
+  return id_of(slot);
 }
 
 void SendTable::finish(SendId id, Outcome outcome, RmppStatus status) {
@@ -203,39 +194,31 @@ void SendTable::expire(SendId id, TimePoint now) {
   if (is_live(id) && sends_[id.slot].state == State::waiting) timers_.set(id.slot, now);
 }
 
+Slot SendTable::find(const TransactionKey& key) const {
+  return index_.find(key.hash(), [&](Slot slot) { return sends_[slot].key == key; });
+}
+
 Result<void> SendTable::index(Slot slot) {
   Send& send = sends_[slot];
-  const TransactionKey key = send.key();
-  auto found = index_.find(key);
-  const bool awaits_anything = send.sender || send.expects_response();
-  if (found == index_.end()) {
-    if (awaits_anything) index_.emplace(key, slot);
-    send.is_indexed = awaits_anything;
-    return {};
+  const View<MadHeader> header(send.message);
+  send.key = is_response(header) ? TransactionKey::with_peer(header, send.to, true)
+                                 : TransactionKey::of_own_request(header);
+  // Only an agent that does its own RMPP may send many MADs under one key.
+  const bool is_own_segment = !send.sender && is_rmpp_active(send.message);
+  const std::uint32_t hash = send.key.hash();
+  unsigned room = is_own_segment ? max_sends_under_one_key : 1;
+  if (index_.find(hash, [&](Slot other) { return sends_[other].key == send.key && --room == 0; }) !=
+      no_slot) {
+    return fail(is_own_segment ? std::errc::no_buffer_space : std::errc::invalid_argument,
+                "a send with TID {:#x} is still unfinished", send.key.tid);
   }
-  if (send.sender || !is_rmpp_active(send.message)) {
-    return fail(std::errc::invalid_argument, "a send with TID {:#x} is still unfinished", key.tid);
-  }
-  if (!awaits_anything) return {};
-  unsigned twins = 0;
-  for (Slot twin = found->second; twin != no_slot; twin = sends_[twin].older_twin) ++twins;
-  if (twins >= max_sends_under_one_key) {
-    return fail(std::errc::no_buffer_space, "{} segments with TID {:#x} are waiting", twins,
-                key.tid);
-  }
-  send.older_twin = std::exchange(found.value(), slot);
-  send.is_indexed = true;
+  send.is_indexed = send.sender || send.expects_response();
+  if (send.is_indexed) index_.insert(slot, hash);
   return {};
 }
 
 void SendTable::unindex(Slot slot) {
-  Send& send = sends_[slot];
-  if (!std::exchange(send.is_indexed, false)) return;
-  auto found = index_.find(send.key());
-  Slot* link = &found.value();
-  while (*link != slot) link = &sends_[*link].older_twin;
-  *link = send.older_twin;
-  if (found->second == no_slot) index_.erase(found);
+  if (std::exchange(sends_[slot].is_indexed, false)) index_.erase(slot);
 }
 
 void SendTable::make_ready(Slot slot) {

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include <tsl/robin_map.h>
-
+#include "madloom/base/slot_index.hpp"
 #include "madloom/base/timer_queue.hpp"
 #include "madloom/engine/outputs.hpp"
 #include "madloom/engine/reassembly_table.hpp"
@@ -70,18 +69,18 @@ class SendTable {
     std::optional<Outcome> outcome;  // Known before its transmission ended.
     Agent* agent = nullptr;
     unsigned retries_used = 0;
-    Slot older_twin = no_slot;  // An agent that does its own RMPP sends many MADs under one key.
     Slot response_transfer = no_slot;
+    TransactionKey key;
     SendOptions options;
     Address to;
     std::optional<rmpp::Sender> sender;
 
-    TransactionKey key() const;
     bool expects_response() const { return options.timeout > Duration::zero(); }
     Duration response_timeout() const;
   };
 
   SendId id_of(Slot slot) const { return {slot, sends_[slot].generation}; }
+  Slot find(const TransactionKey& key) const;
   Result<void> index(Slot slot);
   void unindex(Slot slot);
   void make_ready(Slot slot);
@@ -96,7 +95,7 @@ class SendTable {
   ReassemblyTable& reassemblies_;
   const EngineLimits& limits_;
   SlotPool<Send> sends_;
-  tsl::robin_map<TransactionKey, Slot, TransactionHash> index_;
+  SlotIndex index_;
   TimerQueue timers_;
   RecyclingQueue<SendId> ready_;  // Entries of sends that have ended are skipped.
   Buffer segment_;

@@ -31,15 +31,14 @@ struct TransactionKey {
             is_response};
   }
 
-  bool operator==(const TransactionKey&) const = default;
-};
-
-struct TransactionHash {
-  std::size_t operator()(const TransactionKey& key) const {
+  /// Consecutive TIDs, which most callers use, get consecutive hashes.
+  std::uint32_t hash() const {
     const MixingHash mix;
-    const std::uint64_t rest = std::uint64_t{key.peer_qp} << 8 | raw(key.mgmt_class);
-    return mix(key.tid ^ mix(key.peer ^ rest << 32));
+    const std::uint64_t rest = std::uint64_t{peer_qp} << 8 | raw(mgmt_class);
+    return static_cast<std::uint32_t>(mix(tid >> 8 ^ mix(peer ^ rest << 32)) + tid % 256);
   }
+
+  bool operator==(const TransactionKey&) const = default;
 };
 
 }  // namespace madloom

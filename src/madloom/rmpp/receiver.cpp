@@ -49,10 +49,15 @@ std::optional<Control> Receiver::handle_data(Bytes packet, std::size_t limit_byt
   }
   // An announced length is refused at once if it is too large, but never allocated in advance.
   const std::uint32_t furthest = std::max(number, last_number_);
-  if (offset_of(furthest) + size_of(furthest) > limit_bytes) {
+  const std::size_t whole_size = offset_of(furthest) + size_of(furthest);
+  if (whole_size > limit_bytes) {
     return terminate(RmppStatus::resources_exhausted);
   }
 
+  // Growing in large steps towards a known size saves most of the copying.
+  if (last_number_ != 0 && offset_of(number) + size_of(number) > message_.capacity()) {
+    message_.reserve(std::min(whole_size, 8 * offset_of(number + 1)));
+  }
   store(packet, offset_of(number), size_of(number));
   last_progress_ = now;
   reminder_after_ = first_reminder;
