@@ -1,5 +1,5 @@
 // Queries per second on one served fabric: a libibmad loop against madloom's client.
-// Usage: madloom sim run fat-tree:8 --sm none -- build/bench/queries
+// Usage: madloom sim run fat-tree:8 --sm none [--hop-us 1] -- build/bench/queries
 
 #include <algorithm>
 #include <ctime>
@@ -12,7 +12,7 @@
 namespace madloom {
 namespace {
 
-constexpr unsigned queries_per_round = 300'000;
+constexpr unsigned queries_per_round = 100'000;
 constexpr unsigned rounds = 7;
 
 /// Each query is Get(NodeInfo) to one of the eight neighbours of the first switch.

@@ -146,6 +146,12 @@ TEST_F(OnFabric, TableArrivesWholeDespiteLoss) {
   EXPECT_EQ(must(client.run(client.sa.table<NodeRecord>())), records);
 }
 
+TEST_F(OnFabric, TableThatFillsOneSegmentExactlyIsWhole) {
+  serve_sa(
+      1, [](const Incoming& request) { return request.reply_table(std::vector<LinkRecord>(25)); });
+  EXPECT_EQ(must(client.run(client.sa.table<LinkRecord>())).size(), 25);
+}
+
 TEST_F(OnFabric, GetMultiIsDoubleSided) {
   serve_sa(1, [&](const Incoming& request) {
     const auto query = MultiPathRecord::from(request.data());

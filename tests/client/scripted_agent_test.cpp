@@ -250,6 +250,13 @@ TEST_F(ScriptedSa, MalformedTableIsAnErrorAndNeverAShortOne) {
   EXPECT_THAT(table_of(0, 112), HasSubstr("records of 0 bytes instead of 108"));
 }
 
+TEST_F(ScriptedSa, TableThatIbsimCutAtTheEndOfARecordIsAnError) {
+  agent = [&](const Sent& query) {
+    Editor<RmppHeader>(port.reply_table(query, 8, Buffer(200, 1))).set(RmppHeader::first, false);
+  };
+  EXPECT_EQ(code_of(client.run(client.sa.table<LinkRecord>())), std::errc::bad_message);
+}
+
 TEST_F(ScriptedSa, TableWithoutRmppIsNotPaddedWithRecords) {
   agent = [&](const Sent& query) {
     Editor<SaHeader>(port.reply(query, MadStatus::ok, Buffer(16, 1)))
@@ -299,6 +306,30 @@ TEST_F(ScriptedSa, OmniPathRedirectionHasALongLid) {
   EXPECT_EQ(port.sent[0].bytes.size(), 56);
   EXPECT_EQ(client.sa.channel().peer(),
             (Address{.lid = Lid{0x12'3456}, .pkey_index = 1, .sl = 20}));
+}
+
+TEST_F(ScriptedSa, OmniPathSmpHasItsOwnLayout) {
+  port.state.link_layer = LinkLayer::omni_path;
+  agent = [&](const Sent& query) {
+    port.reply(query, MadStatus::ok, OpaNodeInfo().set(OpaNodeInfo::num_ports, 48).bytes);
+  };
+  const auto info = must(client.run(client.smp.get<OpaNodeInfo>(SmpRoute::directed({1, 7}))));
+  EXPECT_EQ(info[OpaNodeInfo::num_ports], 48);
+  const Buffer& smp = queries[0].bytes;
+  EXPECT_THAT(Buffer(smp.begin(), smp.begin() + 8), ElementsAre(0x80, 0x81, 0x80, 1, 0, 0, 0, 2));
+  EXPECT_THAT(Buffer(smp.begin() + 32, smp.begin() + 43),
+              ElementsAre(255, 255, 255, 255, 255, 255, 255, 255, 0, 1, 7));
+  EXPECT_EQ(queries[0].to.pkey_index, 1);
+}
+
+TEST_F(ScriptedSa, TraceTableAnswersAPathWithHops) {
+  agent = [&](const Sent& query) {
+    Editor<MadHeader>(port.reply_table(query, 48, Buffer(3 * 48, 1)))
+        .set(MadHeader::attribute_id, TraceRecord::id);
+  };
+  EXPECT_EQ(must(client.run(client.sa.trace({}))).size(), 3);
+  EXPECT_EQ(queries[0].header()[MadHeader::method], Method::get_trace_table);
+  EXPECT_EQ(queries[0].attribute_id(), PathRecord::id);
 }
 
 TEST_F(ScriptedSa, WatchdogEndsARequestThatThePortForgot) {

@@ -34,11 +34,12 @@ class ScriptedPort final : public MadPort {
   }
 
   /// A reassembled table of exactly these bytes.
-  void reply_table(const Sent& request, unsigned stride_bytes, Bytes data) {
+  Buffer& reply_table(const Sent& request, unsigned stride_bytes, Bytes data) {
     Buffer& bytes = reply(request, MadStatus::ok, data);
     bytes.resize(SaHeader::size_bytes + data.size());
-    Editor<RmppHeader>(bytes).set(RmppHeader::active, true);
+    Editor<RmppHeader>(bytes).set(RmppHeader::active, true).set(RmppHeader::first, true);
     Editor<SaHeader>(bytes).set(SaHeader::attribute_offset, stride_bytes / 8);
+    return bytes;
   }
 
   void time_out(const Sent& request) {

@@ -51,7 +51,9 @@ class List {
 
   T& pop_front() {
     ListLink& first = *ends_.next_;
-    first.unlink();
+    ends_.next_ = first.next_;
+    ends_.next_->previous_ = &ends_;
+    first.previous_ = first.next_ = &first;
     return static_cast<T&>(first);
   }
 

@@ -21,7 +21,7 @@ TaskGroup::TaskGroup(Scheduler& scheduler, std::size_t window)
 
 TaskGroup::~TaskGroup() {
   cancel();
-  wake();
+  destroy_ended();
 }
 
 void TaskGroup::spawn(Task<> task) {
@@ -45,12 +45,12 @@ void TaskGroup::cancel() {
   size_ = running_count_ = 0;
   ++cancellations_;
   emptied_.notify_all();
-  if (!scheduler_.is_running()) return wake();
+  if (!scheduler_.is_running()) return destroy_ended();
   // The caller may be one of the tasks. Going first keeps the others from running again.
   scheduler_.post_first(*this);
 }
 
-void TaskGroup::wake() {
+void TaskGroup::destroy_ended() {
   while (!ended_.empty()) delete &ended_.pop_front();
 }
 

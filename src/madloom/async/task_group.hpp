@@ -35,7 +35,8 @@ class TaskGroup : private Waiter {
  private:
   struct Member;
 
-  void wake() override;
+  void wake() override { destroy_ended(); }
+  void destroy_ended();
   Task<> supervise(Member& member, Task<> task);
   void start_queued();
 

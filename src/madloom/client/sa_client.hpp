@@ -117,7 +117,7 @@ class SaClient {
   }
 
   Result<void> follow_sm();
-  Exchange prepare(const SaRequest& request);
+  Exchange prepare(const SaRequest& query);
   bool should_try_elsewhere(const Error& error, const Address& tried);
 
   Channel channel_;
