@@ -13,6 +13,7 @@ constexpr MethodMask sa_methods{Method::get,       Method::set,    Method::get_t
 ClassPortInfo class_port_info() {
   constexpr unsigned multi_path = 1U << 10;
   constexpr unsigned capability_mask_match = 1U << 13;
+  constexpr unsigned multicast_top = 1U << 3;
   constexpr unsigned extended_speeds = 1U << 7;
   constexpr unsigned capability_mask2_match = 1U << 10;
   constexpr unsigned width_2x = 1U << 13;
@@ -23,7 +24,7 @@ ClassPortInfo class_port_info() {
       .set(ClassPortInfo::class_version, sa_class_version)
       .set(ClassPortInfo::capability_mask, multi_path | capability_mask_match)
       .set(ClassPortInfo::capability_mask2,
-           extended_speeds | capability_mask2_match | width_2x | speed_hdr)
+           multicast_top | extended_speeds | capability_mask2_match | width_2x | speed_hdr)
       .set(ClassPortInfo::resp_time_value, about_a_quarter_second)
       .set(ClassPortInfo::redirect_qp, 1)
       .set(ClassPortInfo::redirect_q_key, qp1_qkey)

@@ -93,10 +93,11 @@ class PathFinder {
     const hardware::Path path = hardware::trace(*source.port, dlid);
     if (path.loss) return;
     Limits limits;
+    limits.pass(*source.port);
     limits.pass(*destination.port);
     for (const Port* exit : path.exits) limits.pass(*exit);
     const auto mtu = choose(mtus(), mtus().amount(limits.mtu), P::mtu_selector, P::mtu);
-    const auto rate = choose(rates(), limits.gigabits, P::rate_selector, P::rate);
+    const auto rate = choose_rate(limits.gigabits);
     const auto life_time = choose_life_time(path.exits.empty() ? 0 : subnet_timeout);
     if (!mtu || !rate || !life_time) return;
     search_.add(P(common_)
@@ -145,6 +146,13 @@ class PathFinder {
     return scale.choose(limit, selector_of(selector, value), query_.record[value]);
   }
 
+  // OpenSM lowers the MTU of a path to one that is asked for exactly, but not its rate.
+  std::optional<unsigned> choose_rate(double limit) const {
+    const auto rate = choose(rates(), limit, P::rate_selector, P::rate);
+    const bool is_exact = selector_of(P::rate_selector, P::rate) == Selector::exactly;
+    return is_exact && rate != rates().choose(limit, Selector::best, 0) ? std::nullopt : rate;
+  }
+
   std::optional<unsigned> choose_life_time(unsigned most) const {
     const unsigned wanted = query_.record[P::packet_life_time];
     switch (selector_of(P::packet_life_time_selector, P::packet_life_time)) {
@@ -164,21 +172,23 @@ class PathFinder {
   P common_;
 };
 
-std::vector<End> ends_named(const Search& search, const P::F<Gid>& gid, const P::F<Lid>& lid) {
+/// Nothing if the GID and the LID are those of different ports.
+std::optional<std::vector<End>> ends_named(const Search& search, const P::F<Gid>& gid,
+                                           const P::F<Lid>& lid) {
   const View<P> query(search.query);
   std::vector<End> ends;
   if (!search.selects(gid) && !search.selects(lid)) {
     for (Port* member : search.subnet.members()) ends.emplace_back(*member);
     return ends;
   }
-  Port* port =
-      search.selects(gid) ? search.subnet.find(query[gid]) : search.subnet.find(query[lid]);
-  if (port == nullptr || (search.selects(lid) && !port->has_lid(query[lid]))) return {};
+  const Subnet& subnet = search.subnet;
+  Port* port = search.selects(gid) ? subnet.find(query[gid]) : subnet.find(query[lid]);
+  if (port == nullptr) return ends;
   End& end = ends.emplace_back(*port);
-  if (search.selects(lid)) {
-    end.first_lid = raw(query[lid]);
-    end.lid_count = 1;
-  }
+  if (!search.selects(lid)) return ends;
+  if (!port->has_lid(query[lid])) return std::nullopt;
+  end.first_lid = raw(query[lid]);
+  end.lid_count = 1;
   return ends;
 }
 
@@ -220,20 +230,22 @@ Query<P> path_query_in(const Search& search) {
 MadStatus find_paths(Search& search) {
   const Query<P> query{P::from(search.query), search.component_mask};
   PathFinder finder(search, query);
-  if (!finder.is_valid()) return sa_status::invalid_request;
-  const std::vector<End> sources = ends_named(search, P::sgid, P::slid);
-  const std::vector<End> destinations = ends_named(search, P::dgid, P::dlid);
+  const auto sources = ends_named(search, P::sgid, P::slid);
+  const auto destinations = ends_named(search, P::dgid, P::dlid);
+  if (!finder.is_valid() || !sources || !destinations) return sa_status::invalid_request;
 
   std::uint64_t per_pair = search.selects(P::numb_path) ? query.record[P::numb_path] : UINT16_MAX;
   if (search.wants_one) per_pair = 1;
-  const std::uint64_t most = std::min(count_lids(sources) * count_lids(destinations),
-                                      sources.size() * destinations.size() * per_pair);
-  if (!fits_in_table(most, P::size_bytes)) return sa_status::no_resources;
+  const std::uint64_t most = std::min(count_lids(*sources) * count_lids(*destinations),
+                                      sources->size() * destinations->size() * per_pair);
+  if (!fits_in_table(most, P::size_bytes)) {
+    return search.wants_one ? sa_status::too_many_records : sa_status::no_resources;
+  }
   if (most == 0) return MadStatus::ok;
   if (!search.wants_one) search.records.reserve(most * P::size_bytes);
 
-  for (const End& source : sources) {
-    for (const End& destination : destinations) {
+  for (const End& source : *sources) {
+    for (const End& destination : *destinations) {
       const std::size_t enough = search.count + per_pair;
       const unsigned ranks = source.lid_count * destination.lid_count;
       for (unsigned rank = 0; rank < ranks && search.count < enough; ++rank) {

@@ -12,6 +12,8 @@ namespace {
 constexpr unsigned word_bits = 64;
 constexpr std::uint8_t no_route = LinearForwardingTable::no_route;
 
+enum class Keep : std::uint8_t { none, good };
+
 }  // namespace
 
 /// The equally good ports from one switch towards another.
@@ -32,13 +34,23 @@ class Router::Choice {
     for (unsigned index = 0; index < most_turns_; ++index) ring_[count_ + index] = ring_[index];
   }
 
-  /// The port for each turn. Every tier shifts the turns by another step in each round. Otherwise
-  /// the targets that one tier sends to a switch would all leave that switch by one port.
-  const std::uint8_t* ports(unsigned first_turn, unsigned tier) const {
-    return &ring_[(first_turn + tier * (first_turn / count_)) % count_];
+  /// Writes the entries for the targets of the other switch.
+  void route(const Switch& there, unsigned own_tier, Keep keep, std::uint8_t* table) const {
+    // Every tier shifts the turns by another step in each round. Otherwise the targets that one
+    // tier sends to a switch would all leave that switch by one port.
+    const unsigned round = there.first_turn / count_;
+    const std::uint8_t* const ports = &ring_[(there.first_turn + own_tier * round) % count_];
+    for (const Targets run : there.targets) {
+      if (keep == Keep::none && run.count > 1) {
+        std::copy_n(ports + run.turn, run.count, table + run.lid);
+        continue;
+      }
+      for (unsigned index = 0; index < run.count; ++index) {
+        std::uint8_t& entry = table[run.lid + index];
+        if (keep == Keep::none || !is_good_[entry]) entry = ports[run.turn + index];
+      }
+    }
   }
-
-  bool is_good(std::uint8_t port) const { return is_good_[port]; }
 
  private:
   unsigned most_turns_;
@@ -152,13 +164,17 @@ Router::LastHops Router::read_targets() {
     current.targets.clear();
     if (!current.is_member) continue;
     unsigned hosts = 0;
-    // The LIDs of one port take successive turns, so that they differ in their paths.
     const auto add = [&](const Port& owner, const Port& last_hop) {
-      for (unsigned path = 0; path < 1U << owner.info[PortInfo::lmc]; ++path) {
-        const auto lid = static_cast<std::uint16_t>(raw(owner.lid()) + path);
-        current.targets.push_back({lid, static_cast<std::uint16_t>(hosts + path)});
-        last_hops[lid] = &last_hop;
-        most_turns_ = std::max(most_turns_, hosts + path + 1);
+      const Targets more{static_cast<std::uint16_t>(owner.lid()), static_cast<std::uint16_t>(hosts),
+                         static_cast<std::uint16_t>(1U << owner.info[PortInfo::lmc])};
+      std::fill_n(&last_hops[more.lid], more.count, &last_hop);
+      most_turns_ = std::max(most_turns_, hosts + more.count);
+      Targets* last = current.targets.empty() ? nullptr : &current.targets.back();
+      if (last != nullptr && last->lid + last->count == more.lid &&
+          last->turn + last->count == more.turn) {
+        last->count += more.count;
+      } else {
+        current.targets.push_back(more);
       }
     };
     for (const Port& port : current.node->ports()) {
@@ -195,7 +211,11 @@ void Router::fill_table(SwitchNumber number, const std::vector<Word>& with_new_l
                         Choice& choice) {
   const Switch& here = switches_[number];
   std::uint8_t* const table = here.node->switching->linear_table.data();
-  for (const Target target : here.targets) table[target.lid] = last_hops_[target.lid]->number;
+  for (const Targets run : here.targets) {
+    for (unsigned lid = run.lid; lid < run.lid + run.count; ++lid) {
+      table[lid] = last_hops_[lid]->number;
+    }
+  }
 
   std::array<Word, max_port_number> closer{};
   for (std::size_t word = 0; word < word_count_; ++word) {
@@ -225,14 +245,7 @@ void Router::fill_table(SwitchNumber number, const std::vector<Word>& with_new_l
         shares_choice = (later_changes & -later_changes) - 1;
       }
       const Switch& there = switches_[word * word_bits + bit];
-      const std::uint8_t* const ports = choice.ports(there.first_turn, here.tier);
-      if ((to_balance >> bit & 1) != 0) {
-        for (const Target target : there.targets) table[target.lid] = ports[target.turn];
-        continue;
-      }
-      for (const Target target : there.targets) {
-        if (!choice.is_good(table[target.lid])) table[target.lid] = ports[target.turn];
-      }
+      choice.route(there, here.tier, (to_balance >> bit & 1) != 0 ? Keep::none : Keep::good, table);
     }
   }
 }

@@ -29,10 +29,12 @@ class Router {
     auto operator<=>(const Link&) const = default;
   };
 
-  /// A LID of a switch, or of an end port that is cabled to it.
-  struct Target {
+  /// Successive LIDs of a switch, or of end ports that are cabled to it. They take successive turns
+  /// among equally good ports.
+  struct Targets {
     std::uint16_t lid;
-    std::uint16_t turn;  // Targets take turns among equally good ports.
+    std::uint16_t turn;
+    std::uint16_t count;
   };
 
   struct Switch {
@@ -41,7 +43,7 @@ class Router {
     bool has_joined = false;
     bool has_changed_links = false;
     std::vector<Link> links;  // To other switches.
-    std::vector<Target> targets;
+    std::vector<Targets> targets;
     unsigned first_turn = 0;
     unsigned tier = 0;  // Hops to the nearest switch that has hosts.
   };

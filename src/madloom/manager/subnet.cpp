@@ -10,6 +10,21 @@ namespace {
 constexpr unsigned lid_limit = raw(first_multicast_lid);
 constexpr unsigned max_lmc = 7;
 
+// These have no effect on a virtual link. They are OpenSM's defaults, which readers expect.
+constexpr unsigned error_threshold = 8;
+constexpr unsigned stall_count = 7;
+constexpr unsigned switch_life_time = 18;
+constexpr unsigned leaf_life_time = 16;
+
+void activate(Port& port) {
+  port.info.set(PortInfo::port_state, PortState::active)
+      .set(PortInfo::local_phy_errors, error_threshold)
+      .set(PortInfo::overrun_errors, error_threshold);
+  if (port.is_end_port()) return;
+  port.info.set(PortInfo::vl_stall_count, stall_count)
+      .set(PortInfo::hoq_life, port.peer->node->is_switch() ? switch_life_time : leaf_life_time);
+}
+
 std::string some_names(const std::vector<const Port*>& ports) {
   constexpr std::size_t most = 8;
   std::string names;
@@ -132,13 +147,13 @@ void Subnet::configure(Port& member) {
       .set(PortInfo::lmc, lids.lmc)
       .set(PortInfo::master_sm_lid, seats_[index_of(home_)].lids.base)
       .set(PortInfo::subnet_timeout, subnet_timeout);
-  const Node& node = *member.node;
   for (Port& port : ports_of(member)) {
-    if (port.state() == PortState::active) continue;
-    if (port.number == 0 || leads_inside(port))
-      port.info.set(PortInfo::port_state, PortState::active);
+    if (port.state() != PortState::active && (port.number == 0 || leads_inside(port)))
+      activate(port);
   }
-  if (node.is_switch()) node.switching->info.set(SwitchInfo::port_state_change, false);
+  if (!member.node->is_switch()) return;
+  member.node->switching->info.set(SwitchInfo::port_state_change, false)
+      .set(SwitchInfo::life_time_value, switch_life_time);
 }
 
 std::vector<Subnet::Change> Subnet::announce() {

@@ -1,0 +1,1 @@
+madloom_test(manager madloom::manager)
