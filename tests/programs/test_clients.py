@@ -269,3 +269,19 @@ def test_clients_get_an_error_and_do_not_spin_when_the_fabric_dies(fabric):
     """)
     fabric.process.kill()
     assert (waiter.wait(30), poller.wait(30)) == (0, 0)
+
+
+@pytest.mark.parametrize("options", [(), ("--fast-timeouts",)])
+def test_endless_retries_delay_nobody(serve, options):
+    fabric = serve("fat-tree:4", "--sm", "none", *options)
+    start(fabric, """
+        port = Port()
+        buffer = ctypes.create_string_buffer(bytes(HEADER) + node_info_request(0, [1, 9]))
+        for tid in range(5000):
+            struct.pack_into(">I", buffer, HEADER + 12, tid)
+            assert library.umad_send(port.id, port.agent, buffer, 256, 1, 2**31 - 1) == 0
+        print("sent")
+        sys.stdin.readline()
+    """)
+    until(lambda: fabric.stats()["retries"] > 1_000_000, seconds=100)
+    assert "leaf00-00" in fabric.output("smpquery", "-D", "nodedesc", "0,1", timeout=30)

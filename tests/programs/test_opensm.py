@@ -220,3 +220,9 @@ def test_tshark_reads_a_capture_as_the_tools_read_the_packets(serve, tmp_path):
     assert decoded(f"{to_asker} && infiniband.mad.method == 0x92", "rmpp.segmentnumber",
                    "rmpp.payloadlength") == [
         (1, 36 * 112 + 21 * 20), *((number, 0) for number in range(2, 21)), (21, 32 + 20)]
+
+
+def test_builtin_sm_stays_for_programs_that_only_use_opensms_libraries(serve):
+    fabric = serve("fat-tree:4")
+    fabric.run("osmtest", "-f", "c", host=host(3), status=None)
+    assert fabric.output("saquery", "NR").count("NodeRecord dump") == 36

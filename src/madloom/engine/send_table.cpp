@@ -6,6 +6,9 @@ namespace madloom {
 namespace {
 
 constexpr unsigned max_sends_under_one_key = 1024;
+// With less, or with no end to the waits that are cut short, one send could keep an engine busy.
+constexpr Duration shortest_wait = std::chrono::milliseconds(1);
+constexpr unsigned max_waits_cut_short = 32;
 // Longer waits would overflow the clock.
 constexpr Duration longest_wait = std::chrono::hours(24 * 365);
 
@@ -21,7 +24,7 @@ void prepare(Buffer& message, const Agent& agent) {
 }  // namespace
 
 Duration SendTable::Send::response_timeout() const {
-  const Duration timeout = std::min(options.timeout, longest_wait);
+  const Duration timeout = std::clamp(options.timeout, shortest_wait, longest_wait);
   if (options.backoff == Backoff::constant) return timeout;
   const Duration::rep attempt = std::min(retries_used, 1U << 15) + 1;
   return timeout * std::min(attempt * attempt, longest_wait / timeout);
@@ -191,7 +194,10 @@ void SendTable::handle_timeout(TimePoint now) {
 }
 
 void SendTable::expire(SendId id, TimePoint now) {
-  if (is_live(id) && sends_[id.slot].state == State::waiting) timers_.set(id.slot, now);
+  if (!is_live(id)) return;
+  const Send& send = sends_[id.slot];
+  if (send.state == State::waiting && send.retries_used < max_waits_cut_short)
+    timers_.set(id.slot, now);
 }
 
 Slot SendTable::find(const TransactionKey& key) const {
@@ -228,7 +234,7 @@ void SendTable::make_ready(Slot slot) {
 void SendTable::await_ack(Slot slot, TimePoint now) {
   Send& send = sends_[slot];
   send.state = State::segmenting;
-  timers_.set(slot, now + rmpp::ack_timeout(send.options.timeout));
+  timers_.set(slot, now + std::max(rmpp::ack_timeout(send.options.timeout), shortest_wait));
   make_ready(slot);
 }
 

@@ -59,6 +59,12 @@ void Fabric::advance_to(TimePoint time) {
   if (time != never) now_ = std::max(now_, time);
 }
 
+void Fabric::catch_up(TimePoint time) {
+  constexpr Duration longest_replay = std::chrono::milliseconds(1);
+  now_ = std::max(now_, time - longest_replay);
+  advance_to(time);
+}
+
 TimePoint Fabric::next_deadline() const {
   if (!ready_.empty() || !lost_.empty()) return TimePoint::min();
   TimePoint deadline = std::min(host_timers_.next_deadline(), transit_.next_deadline());

@@ -49,6 +49,9 @@ class Fabric {
   void run();
   /// Moves the clock from each deadline to the next, and never backwards.
   void advance_to(TimePoint time);
+  /// As `advance_to`, for a real clock. What is long overdue happens once, where replaying it could
+  /// take longer than the time that it stands for.
+  void catch_up(TimePoint time);
   TimePoint next_deadline() const;
 
   void add_resident(Resident& resident) { residents_.push_back(&resident); }

@@ -56,8 +56,9 @@ class CounterNames {
 void assign_select_bits(CounterAttribute& attribute) {
   auto& bindings = attribute.bindings;
   // QP1Dropped came last, into a hole in the middle of PortCounters.
-  std::ranges::stable_partition(
-      bindings, [](const auto& binding) { return binding.counter != Counter::qp1_dropped; });
+  std::stable_partition(bindings.begin(), bindings.end(), [](const auto& binding) {
+    return binding.counter != Counter::qp1_dropped;
+  });
   const bool is_extended = attribute.schema.id == PortCountersExtended::id;
   const unsigned in_first = is_extended ? 8 : attribute.selects.front().size;
   for (unsigned index = 0; index < bindings.size(); ++index) {

@@ -51,8 +51,9 @@ void IssmFiles::refresh(hardware::Node& node) {
 void IssmFiles::refresh(hardware::Port& port, File& file) {
   pollfd probe{file.writer.get(), 0, 0};
   const bool is_held = ::poll(&probe, 1, 0) == 0;
+  // The built-in SM sets the bit without a file, and clears it when it steps aside.
+  if (is_held || file.is_held) fabric_.network().set_is_sm(port, is_held);
   if (std::exchange(file.is_held, is_held) == is_held) return;
-  fabric_.network().set_is_sm(port, is_held);
   file.until_closed = EventLoop::Watch();
   if (!is_held) return;
   file.until_closed = loop_.watch(

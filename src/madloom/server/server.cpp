@@ -41,7 +41,7 @@ Server::Server(control::Interpreter& interpreter, EventLoop& loop, const ServerO
                 options.state_folder,
                 options.default_host,
                 options.sm_is_starting} {
-  fabric_.advance_to(Clock::now());
+  fabric_.catch_up(Clock::now());
   add_commands();
 }
 
@@ -55,7 +55,7 @@ Result<void> Server::run() {
   TimePoint next_review;
   while (!is_stopping_) {
     const TimePoint now = Clock::now();
-    fabric_.advance_to(now);
+    fabric_.catch_up(now);
     const bool moved = exchange();
     if (now >= next_review) {
       next_review = now + ipc::Spinner::patience;

@@ -29,7 +29,7 @@ Session::Session(Services& services, FileDescriptor socket, ServedPort::Hooks ho
 void Session::handle_request() {
   const auto request = ipc::receive_request(socket_);
   if (!request && request.error().code == std::errc::resource_unavailable_try_again) return;
-  services_.fabric.advance_to(Clock::now());
+  services_.fabric.catch_up(Clock::now());
   // A client that lets replies pile up unread is dropped too.
   if (request && ipc::send_reply(socket_, answer(*request))) return;
   const auto client_gone = hooks_.client_gone;
@@ -78,7 +78,7 @@ Result<Reply> Session::answer_about_host(const ipc::Request& request) {
 
   auto path = services_.issm_files.path_for(node.port(number));
   if (!path) return fail(path.error());
-  if (services_.sm_is_starting) services_.sm_is_starting();
+
   return Reply{.body = std::move(*path)};
 }
 
@@ -89,9 +89,7 @@ Result<Reply> Session::answer_about_port(const Header& header) {
   const AgentId agent = header[Header::agent];
   switch (header[Header::operation]) {
     case Operation::register_agent:
-      return endpoint.register_agent(ipc::agent_spec_of(header)).and_then([](AgentId id) {
-        return Result<Reply>(Reply{raw(id)});
-      });
+      return register_agent(ipc::agent_spec_of(header));
     case Operation::unregister_agent:
       return endpoint.unregister_agent(agent).and_then([] { return Result<Reply>(); });
     case Operation::cancel:
@@ -106,12 +104,23 @@ Result<Reply> Session::answer_about_port(const Header& header) {
   }
 }
 
+Result<Reply> Session::register_agent(const AgentSpec& spec) {
+  // Only an SM answers SMInfo. Asking for the issm path is no sign: osmtest and ibdiagnet do it
+  // too.
+  const bool is_sm = is_subnet_class(spec.mgmt_class) && spec.methods.contains(Method::get);
+  if (is_sm && services_.sm_is_starting) services_.sm_is_starting();
+  const auto agent = port_->endpoint().register_agent(spec);
+  if (!agent) return fail(agent.error());
+  return Reply{raw(*agent)};
+}
+
 Result<Reply> Session::describe_host(std::span<const HostAdapter> adapters) {
   std::vector<Adapter> described;
   for (const HostAdapter& adapter : adapters) {
     auto& ports = described.emplace_back(describe_adapter(services_.fabric, adapter)).ports;
-    std::ranges::stable_partition(
-        ports, [&](const PortStatus& port) { return port.number == adapter.default_port->number; });
+    std::stable_partition(ports.begin(), ports.end(), [&](const PortStatus& port) {
+      return port.number == adapter.default_port->number;
+    });
   }
   return Reply{.body = ipc::encode_adapters(described)};
 }

@@ -39,6 +39,7 @@ class Session {
   Result<ipc::Reply> answer(const ipc::Request& request);
   Result<ipc::Reply> answer_about_host(const ipc::Request& request);
   Result<ipc::Reply> answer_about_port(const ipc::RequestHeader& header);
+  Result<ipc::Reply> register_agent(const AgentSpec& spec);
   Result<ipc::Reply> describe_host(std::span<const HostAdapter> adapters);
   Result<ipc::Reply> open_port(const hardware::Port& port);
 
