@@ -101,8 +101,9 @@ std::optional<Event> Engine::poll_event() {
   EngineOutputs::QueuedEvent& queued = outputs_.events.front();
   outputs_.events.pop();
   polled_event_.swap(queued.bytes);
-  queued.event.bytes = polled_event_;
-  return queued.event;
+  std::optional<Event> event = queued.event;
+  event->bytes = polled_event_;
+  return event;
 }
 
 TimePoint Engine::next_deadline() const {

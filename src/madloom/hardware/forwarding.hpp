@@ -30,7 +30,7 @@ struct Path {
 Path trace(Port& source, Lid dlid);
 
 inline smi::Station station_at(const Port& port) {
-  return {port.node->is_switch(), port.node->port_count, port.number};
+  return {port.node->is_switch(), static_cast<std::uint8_t>(port.node->port_count), port.number};
 }
 
 }  // namespace madloom::hardware

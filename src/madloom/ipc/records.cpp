@@ -7,6 +7,19 @@ namespace {
 
 using H = RecordHeader;
 
+/// About one record. The other core owns those cache lines, and fetching them takes as long as
+/// handling a MAD does.
+constexpr std::size_t prefetch_bytes = 6 * cache_line_bytes;
+
+enum class Intent : std::uint8_t { read = 0, write = 1 };
+
+template <Intent intent>
+void prefetch(const Ring& ring, std::uint64_t position, std::size_t size) {
+  for (std::size_t offset = 0; offset < size; offset += cache_line_bytes) {
+    __builtin_prefetch(&ring.bytes[(position + offset) % ring_bytes], raw(intent));
+  }
+}
+
 Record record_of(const H& header, Bytes bytes) {
   Record record{
       .agent = header[H::agent],
@@ -65,12 +78,15 @@ Bytes RingWriter::write(Bytes bytes) {
   std::copy_n(bytes.data() + before_wrap, size - before_wrap, ring_.bytes.data());
   written_ += size;
   known_room_ -= size;
+  if (known_room_ > 3 * prefetch_bytes) {
+    prefetch<Intent::write>(ring_, written_ + 2 * prefetch_bytes, std::min(size, prefetch_bytes));
+  }
   return bytes.subspan(size);
 }
 
 Result<std::optional<Record>> RecordReader::peek() {
-  const std::uint64_t start = read_;
-  const std::uint64_t written = ring_.written.load();
+  if (read_ == known_written_) known_written_ = ring_.written.load();
+  const std::uint64_t written = known_written_;
   if (written - read_ > ring_bytes) return fail(std::errc::protocol_error, "the ring is corrupt");
 
   if (header_bytes_ == 0) recycle(body_);
@@ -88,7 +104,10 @@ Result<std::optional<Record>> RecordReader::peek() {
     const Bytes part = take(size - body_.size(), written);
     body_.insert(body_.end(), part.begin(), part.end());
   }
-  if (read_ != start) ring_.read.store(read_);
+  if (read_ != published_ && (read_ == written || read_ - published_ >= ring_bytes / 16)) {
+    ring_.read.store(published_ = read_);
+  }
+  prefetch<Intent::read>(ring_, read_, std::min<std::uint64_t>(written - read_, prefetch_bytes));
   if (!has_header || body_.size() < size) return std::nullopt;
   return record_of(header_, body_);
 }

@@ -75,6 +75,9 @@ class RecordReader {
 
   Ring& ring_;
   std::uint64_t read_ = 0;
+  // Both positions change cores only once a batch. An empty ring always shows as empty.
+  std::uint64_t known_written_ = 0;
+  std::uint64_t published_ = 0;
   RecordHeader header_;
   std::size_t header_bytes_ = 0;
   Buffer body_;

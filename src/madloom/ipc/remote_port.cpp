@@ -45,7 +45,8 @@ RemotePort::RemotePort(RemoteHost host, const RemoteHost::Choice& choice, ipc::S
     : host_(std::move(host)),
       adapter_name_(choice.adapter.name),
       // A host is not told how many ports its switch has. The fabric refuses what this lets by.
-      station_{choice.adapter.type == NodeType::switch_node, UINT8_MAX, choice.port.number},
+      station_{choice.adapter.type == NodeType::switch_node, UINT8_MAX,
+               static_cast<std::uint16_t>(choice.port.number)},
       port_version_(newest_base_version(choice.port.link_layer)),
       channel_(std::move(shared), std::move(doorbell)) {}
 

@@ -6,6 +6,8 @@ namespace madloom {
 namespace {
 
 constexpr unsigned sends_per_turn = 32;
+/// A flush waits for the client's core. The first reply of a turn still leaves at once.
+constexpr unsigned sends_per_flush = 4;
 
 }  // namespace
 
@@ -28,7 +30,9 @@ ServedPort::ServedPort(Fabric& fabric, PortRef port, EventLoop& loop, ipc::Share
 
 bool ServedPort::exchange() {
   const std::uint64_t start = reader_.position();
-  for (unsigned count = 0; count < sends_per_turn && take_send(); ++count) flush();
+  for (unsigned count = 0; count < sends_per_turn && take_send(); ++count) {
+    if (count % sends_per_flush == 0) flush();
+  }
   const bool moved = write_backlog() || reader_.position() != start;
   was_active_ = was_active_ || moved;
   return moved;

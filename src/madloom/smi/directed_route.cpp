@@ -38,7 +38,7 @@ class Route {
 Verdict leave_by(unsigned port, Station station) {
   const bool usable =
       station.is_switch ? port >= 1 && port <= station.port_count : port == station.port;
-  return usable ? Verdict{Action::transmit, port} : discard;
+  return usable ? Verdict{Action::transmit, static_cast<std::uint8_t>(port)} : discard;
 }
 
 Verdict end_directed_part(std::optional<Lid> onward, Station station) {

@@ -10,9 +10,9 @@ namespace madloom::smi {
 /// The node that applies a rule.
 struct Station {
   bool is_switch = false;
-  unsigned port_count = 1;
+  std::uint8_t port_count = 1;
   /// On receipt, the physical port of arrival. On sending, the agent's port: 0 on a switch.
-  unsigned port = 1;
+  std::uint16_t port = 1;
 };
 
 enum class Action : std::uint8_t {
@@ -23,9 +23,10 @@ enum class Action : std::uint8_t {
   as_addressed,  ///< The path starts with a LID-routed part: to the LID that the sender gave.
 };
 
+/// It fits one register, which matters at every hop.
 struct Verdict {
   Action action = Action::discard;
-  unsigned port = 0;
+  std::uint8_t port = 0;
   Lid dlid{};
 
   bool operator==(const Verdict&) const = default;
