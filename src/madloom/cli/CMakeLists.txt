@@ -1,8 +1,11 @@
 find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(madloom_cli ${sources})
-target_link_libraries(madloom_cli PRIVATE madloom::manager madloom::server CLI11::CLI11)
+target_link_libraries(madloom_cli PRIVATE madloom::manager madloom::server madloom::survey
+                      CLI11::CLI11 PkgConfig::httplib)
 target_compile_definitions(madloom_cli PRIVATE MADLOOM_VERSION="${PROJECT_VERSION}")
 set_target_properties(madloom_cli PROPERTIES
                       OUTPUT_NAME madloom

@@ -6,6 +6,13 @@
 namespace madloom::cli {
 
 void add_ports(Command program);
+void add_discover(Command program);
+void add_diff(Command program);
+void add_counters(Command program);
+void add_check(Command program);
+void add_export(Command program);
+void add_trace(Command program);
+void add_watch(Command program);
 void add_sa(Command program);
 void add_smp(Command program);
 void add_ping(Command program);

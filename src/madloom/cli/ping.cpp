@@ -26,15 +26,6 @@ struct PingOptions {
   bool serve = false;
 };
 
-volatile std::sig_atomic_t is_interrupted = 0;
-
-/// Ends when the user does, so that the command can finish properly.
-Task<> watch_for_interrupt(Client& client, TaskGroup& tasks) {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { is_interrupted = 1; });
-  while (is_interrupted == 0) co_await client.sleep_for(std::chrono::milliseconds(200));
-  tasks.cancel();
-}
-
 /// A LID, or a GID with no LID.
 Result<Address> parse_target(const std::string& text) {
   if (const auto gid = parse_gid(text)) return Address{.grh = GlobalRoute{*gid}};

@@ -1,5 +1,7 @@
 #include "madloom/cli/tool.hpp"
 
+#include <csignal>
+
 #include "madloom/client/client.hpp"
 #include "madloom/fabric/adapters.hpp"
 #include "madloom/fabric/local_port.hpp"
@@ -9,6 +11,8 @@
 
 namespace madloom::cli {
 namespace {
+
+volatile std::sig_atomic_t is_interrupted = 0;
 
 /// The host that a tool runs on with --sim.
 struct PrivateHost {
@@ -102,6 +106,12 @@ int with_adapters(const ToolOptions& options,
   }
   const auto adapters = host_adapters();
   return adapters ? work(*adapters) : report(adapters.error());
+}
+
+Task<> watch_for_interrupt(Client& client, TaskGroup& tasks) {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { is_interrupted = 1; });
+  while (is_interrupted == 0) co_await client.sleep_for(std::chrono::milliseconds(200));
+  tasks.cancel();
 }
 
 int print_data(std::string_view text, int status) {

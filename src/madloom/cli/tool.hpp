@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "madloom/async/task_group.hpp"
 #include "madloom/cli/command.hpp"
 #include "madloom/port/mad_port.hpp"
 #include "madloom/umad/port_choice.hpp"
@@ -42,6 +43,9 @@ int with_client(const ToolOptions& options, const std::function<int(Client&)>& w
 /// Likewise, with the adapters of the host.
 int with_adapters(const ToolOptions& options,
                   const std::function<int(const std::vector<Adapter>&)>& work);
+
+/// Cancels the tasks on SIGINT or SIGTERM, so that the command can finish properly.
+Task<> watch_for_interrupt(Client& client, TaskGroup& tasks);
 
 /// Prints a command's data, and returns `status` unless that fails.
 int print_data(std::string_view text, int status = exit_clean);

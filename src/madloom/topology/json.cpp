@@ -85,10 +85,6 @@ std::string unreachable_entry(const Topology& topology, const Unreachable& entry
       json_string(entry.reason));
 }
 
-std::string array_of(const std::vector<std::string>& entries) {
-  return entries.empty() ? "[]" : fmt::format("[\n    {}\n  ]", fmt::join(entries, ",\n    "));
-}
-
 struct Document {
   std::string_view text;
   std::uint32_t first_line = 1;
@@ -398,6 +394,10 @@ class JsonReader {
 
 }  // namespace
 
+std::string json_array(const std::vector<std::string>& entries) {
+  return entries.empty() ? "[]" : fmt::format("[\n    {}\n  ]", fmt::join(entries, ",\n    "));
+}
+
 std::string to_json(const Topology& topology, std::span<const Unreachable> unreachable) {
   std::vector<std::string> nodes;
   for (NodeIndex index = 0; index < topology.nodes.size(); ++index) {
@@ -408,8 +408,8 @@ std::string to_json(const Topology& topology, std::span<const Unreachable> unrea
   return fmt::format(
       "{{\n  \"format_version\": {},\n  \"nodes\": {},\n  \"links\": {},\n  \"unreachable\": "
       "{}\n}}\n",
-      topology_format_version, array_of(nodes), array_of(link_entries(topology)),
-      array_of(failures));
+      topology_format_version, json_array(nodes), json_array(link_entries(topology)),
+      json_array(failures));
 }
 
 bool is_json(std::string_view text) { return find_document(text).has_value(); }

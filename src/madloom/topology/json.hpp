@@ -20,7 +20,11 @@ struct Unreachable {
   std::vector<std::uint8_t> route;  ///< The port out of each hop, without the leading 0.
   std::string request;              ///< "Get(NodeInfo)"
   std::string reason;               ///< "no reply after 3 tries"
+  std::optional<PortRef> twin;      ///< The known port that the reply claimed to come from.
 };
+
+/// One entry a line, as a member of a document's outermost object.
+std::string json_array(const std::vector<std::string>& entries);
 
 /// {"format_version", "nodes", "links", "unreachable"}, in ASCII, with one entry a line.
 std::string to_json(const Topology& topology, std::span<const Unreachable> unreachable = {});

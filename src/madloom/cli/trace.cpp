@@ -1,0 +1,52 @@
+#include "madloom/survey/trace.hpp"
+
+#include "madloom/cli/commands.hpp"
+#include "madloom/cli/sweep.hpp"
+
+namespace madloom::cli {
+namespace {
+
+struct TraceOptions {
+  SweepSettings settings;
+  std::string from;
+  std::string to;
+};
+
+int run_trace(const TraceOptions& options, Sweeper& sweeper) {
+  auto survey = sweeper.discover();
+  if (!survey) return report(survey.error());
+  const Topology& topology = survey->topology;
+  const auto from = find_terminus(topology, options.from);
+  const auto to = find_terminus(topology, options.to);
+  if (!from || !to) {
+    const Error& error = from ? to.error() : from.error();
+    if (error.code == std::errc::network_unreachable) return report(error);
+    // It may be among the nodes that did not answer.
+    const int status = warn_of(findings_of(topology, survey->unreachable));
+    return report(error, status == exit_clean ? exit_bad_input : status);
+  }
+  const auto path = sweeper.run("tracing", trace(sweeper.surveyor, *survey, *from, *to));
+  if (!path) return report(path.error());
+  const int printed = print_data(options.settings.tool.format == "json"
+                                     ? to_json(topology, *path)
+                                     : to_table(topology, *path, output_colour()));
+  return printed == exit_clean ? warn_of(path->findings) : printed;
+}
+
+}  // namespace
+
+void add_trace(Command program) {
+  Command command = program.subcommand("trace", "Show the routed path between two ports");
+  auto& options = command.state<TraceOptions>();
+  command.option("FROM", "", options.from, "a LID, GUID, description or host name; NODE[PORT] too")
+      .required()
+      .option("TO", "", options.to, "likewise")
+      .required();
+  add_sweep_options(command, options.settings);
+  command.examples({"madloom trace 1 42", "madloom trace gpu017 'gpu230 mlx5_3'"});
+  command.runs([&options] {
+    return with_sweeper(options.settings, std::bind_front(run_trace, std::cref(options)));
+  });
+}
+
+}  // namespace madloom::cli

@@ -1,0 +1,106 @@
+#include <ctime>
+
+#include <fmt/chrono.h>
+
+#include "madloom/cli/commands.hpp"
+#include "madloom/cli/sweep.hpp"
+#include "madloom/client/client.hpp"
+#include "madloom/client/subscription.hpp"
+#include "madloom/survey/events.hpp"
+#include "madloom/wire/attribute_text.hpp"
+
+namespace madloom::cli {
+namespace {
+
+struct WatchOptions {
+  ToolOptions tool;
+  NameMap names;
+  std::optional<std::uint64_t> count;
+  Duration duration{};
+};
+
+std::string timestamp() {
+  const auto now = std::chrono::system_clock::now();
+  const auto milliseconds = now.time_since_epoch() / std::chrono::milliseconds(1) % 1000;
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
+                     milliseconds);
+}
+
+class Watcher {
+ public:
+  Watcher(const WatchOptions& options, Client& client)
+      : options_(options), client_(client), namer_(client.sa, options.names) {}
+
+  int run() {
+    const auto subscription = client_.run(Subscription::start(client_.sa));
+    if (!subscription) return report(subscription.error());
+    if (const auto named = client_.run(namer_.load()); !named) {
+      report({{}, "some ports will have no names: " + named.error().message});
+    }
+    TaskGroup tasks(client_);
+    tasks.spawn(watch_for_interrupt(client_, tasks));
+    tasks.spawn(show_events(**subscription, tasks));
+    if (options_.duration != Duration::zero()) tasks.spawn(end_in_time(tasks));
+    report({{}, "subscribed; waiting for notices"});
+    if (const auto ran = client_.run(tasks.join()); !ran) return report(ran.error());
+    // The destructor unsubscribes without waiting for an SA that may be gone.
+    return status_;
+  }
+
+ private:
+  Task<> end_in_time(TaskGroup& tasks) {
+    co_await client_.sleep_for(options_.duration);
+    tasks.cancel();
+  }
+
+  Task<> show_events(Subscription& subscription, TaskGroup& tasks) {
+    for (std::uint64_t shown = 0; shown != options_.count && status_ != exit_failed;) {
+      const SubscriptionEvent next = co_await subscription.next();
+      const std::string time = timestamp();
+      if (next.notice) {
+        const FabricEvent event = co_await namer_.explain(*next.notice);
+        show(time, {event.kind, event.site, std::nullopt, event.message}, to_json(event.notice));
+        ++shown;
+      } else {
+        status_ = exit_incomplete;
+        show(time, {.kind = "gap", .message = "notices may have been missed: " + next.gap}, "null");
+      }
+    }
+    tasks.cancel();
+  }
+
+  void show(std::string_view time, const Finding& event, std::string_view notice) {
+    status_ = print_data(options_.tool.format == "json"
+                             ? fmt::format("{{\"time\": \"{}\", {}, \"notice\": {}}}\n", time,
+                                           json_members(event), notice)
+                             : fmt::format("{}  {:14}  {}\n", time, event.kind, to_string(event)),
+                         status_);
+  }
+
+  const WatchOptions& options_;
+  Client& client_;
+  EventNamer namer_;
+  int status_ = exit_clean;
+};
+
+}  // namespace
+
+void add_watch(Command program) {
+  Command command = program.subcommand("watch", "Print the SA's notices as they come");
+  auto& options = command.state<WatchOptions>();
+  command.number("-c,--count", options.count, 1, UINT64_MAX, "stop after N notices")
+      .option("--for", "TIME", time_parser(options.duration), "stop after this many seconds");
+  add_name_map_option(command, options.names);
+  add_tool_options(command, options.tool);
+  command.examples({"madloom watch", "madloom watch --format json --for 1h >> notices.jsonl"});
+  command.runs([&options] {
+    if (!options.tool.sim.empty() && options.duration == Duration::zero()) {
+      return report({{}, "time is virtual with --sim, so only a watch with --for ends"},
+                    exit_bad_input);
+    }
+    return with_client(options.tool,
+                       [&](Client& client) { return Watcher(options, client).run(); });
+  });
+}
+
+}  // namespace madloom::cli

@@ -1,0 +1,1 @@
+madloom_library(survey USES madloom::client madloom::topology)

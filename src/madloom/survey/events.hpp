@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "madloom/client/sa_client.hpp"
+#include "madloom/topology/finding.hpp"
+#include "madloom/topology/name_map.hpp"
+
+namespace madloom {
+
+/// A notice, in an operator's words.
+struct FabricEvent {
+  Notice notice;
+  std::string_view kind;     ///< A constant word for programs, such as "port-down".
+  std::optional<Site> site;  ///< What it is about, if the SA knows or knew that port.
+  std::string message;       ///< Printable.
+};
+
+/// Names the ports in notices, from the SA's node records. It remembers them, since a port that has
+/// left has none. The client must outlive it.
+class EventNamer {
+ public:
+  EventNamer(SaClient& sa, NameMap names) : sa_(sa), names_(std::move(names)) {}
+
+  /// Learns every port that is in the fabric now.
+  Task<Result<void>> load();
+
+  Task<FabricEvent> explain(Notice notice);
+
+ private:
+  Task<Result<void>> learn(Query<NodeRecord> query);
+
+  SaClient& sa_;
+  NameMap names_;
+  std::map<Guid, Site> by_port_guid_;
+  std::map<Lid, Site> by_lid_;
+};
+
+}  // namespace madloom

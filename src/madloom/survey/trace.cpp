@@ -1,0 +1,137 @@
+#include "madloom/survey/trace.hpp"
+
+#include <fmt/format.h>
+
+#include "madloom/base/text.hpp"
+#include "madloom/survey/forwarding.hpp"
+#include "madloom/topology/node_directory.hpp"
+#include "madloom/topology/tiers.hpp"
+
+namespace madloom {
+namespace {
+
+std::optional<PortRef> holder_of(const Topology& topology, std::uint64_t lid) {
+  for (NodeIndex node = 0; node < topology.nodes.size(); ++node) {
+    for (PortRef port{node, 0}; port.number <= topology.nodes[node].port_count(); ++port.number) {
+      const Topology::Port& own = topology[port];
+      if (own.lid != Lid{} && lid - raw(own.lid) < 1U << own.lmc) return port;
+    }
+  }
+  return std::nullopt;
+}
+
+Result<NodeName> find_node(const Topology& topology, std::string_view text) {
+  auto named = NodeDirectory(topology).find(text);
+  if (named) return named;
+  std::vector<std::string> adapters;
+  NodeName last;
+  for (NodeIndex node = 0; node < topology.nodes.size(); ++node) {
+    if (text.empty() || !equal_ignoring_case(host_name(topology.nodes[node]), text)) continue;
+    adapters.push_back(in_quotes(topology.nodes[node].description));
+    last = {node};
+  }
+  if (adapters.size() == 1) return last;
+  if (adapters.empty()) return named;
+  return fail(std::errc::invalid_argument, "{} has several adapters; name one of {}",
+              printable(text), fmt::join(adapters, ", "));
+}
+
+std::string errors_cell(const PortSample& sample) {
+  return sample.reading ? describe_errors(*sample.reading) : "?";
+}
+
+std::string errors_object(const PortSample& sample) {
+  if (!sample.reading) return "null";
+  std::vector<std::string> members;
+  for (const FieldInfo& counter : error_counters()) {
+    const std::uint64_t value = (*sample.reading)[counter].value_or(0);
+    if (value != 0) members.push_back(fmt::format(R"("{}": {})", counter.name, value));
+  }
+  return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
+}  // namespace
+
+Result<Terminus> find_terminus(const Topology& topology, std::string_view text) {
+  if (const auto lid = parse_number(text); lid && *lid <= raw(max_unicast_lid)) {
+    if (const auto port = holder_of(topology, *lid)) return Terminus{*port, static_cast<Lid>(*lid)};
+    if (!text.starts_with("0x")) return fail(std::errc::no_such_device, "no port has LID {}", *lid);
+  }
+  const auto name = find_node(topology, text);
+  if (!name) return fail(name.error());
+  const Topology::Node& node = topology.nodes[name->node];
+  const auto cabled = std::ranges::find_if(node.ports, [](auto& port) { return !!port.peer; });
+  const auto first =
+      static_cast<unsigned>(cabled == node.ports.end() ? 1 : cabled - node.ports.begin());
+  const PortRef port = end_port_of(topology, {name->node, name->port.value_or(first)});
+  if (topology[port].lid != Lid{}) return Terminus{port, topology[port].lid};
+  return fail(std::errc::network_unreachable, "{} has no LID: {}",
+              to_string(site_of(topology, port)),
+              port.number == 0 || topology[port].peer ? "is a subnet manager running?"
+                                                      : "it has no cable to this fabric");
+}
+
+Task<Trace> trace(Surveyor& surveyor, Survey& survey, Terminus from, Terminus to) {
+  const Topology& topology = survey.topology;
+  const Path path = co_await follow_route(surveyor, survey, from.port, to.port, to.lid);
+  Trace result{.arrives = !path.problem};
+  if (path.problem) result.findings.push_back(*path.problem);
+
+  std::vector<PortRef> ports;
+  for (const PortRef exit : path.exits) ports.insert(ports.end(), {exit, *topology[exit].peer});
+  auto read = co_await read_counters(surveyor, topology, ports, Lids::fresh);
+  std::vector<PortSample> samples;
+  if (read) {
+    samples = std::move(*read);
+  } else {
+    for (const PortRef port : ports) samples.push_back({port, fail(read.error())});
+  }
+  append(result.findings, unread_ports(topology, samples));
+  for (std::size_t index = 0; index < samples.size(); index += 2) {
+    result.hops.push_back({samples[index], samples[index + 1]});
+  }
+  co_return result;
+}
+
+std::string to_table(const Topology& topology, const Trace& trace, Table::Colour colour) {
+  constexpr auto right = Table::Align::right;
+  Table table({{"HOP", right},
+               {""},
+               {"NODE"},
+               {"GUID"},
+               {"LID", right},
+               {"PORT", right},
+               {"RATE"},
+               {.heading = "ERRORS", .is_alarming = true}});
+  for (std::size_t index = 0; index < trace.hops.size(); ++index) {
+    const Trace::Hop& hop = trace.hops[index];
+    for (const PortSample* end : {&hop.exit, &hop.entry}) {
+      const bool is_exit = end == &hop.exit;
+      const Topology::Node& node = topology.nodes[end->port.node];
+      table << (is_exit ? std::to_string(index + 1) : "") << (is_exit ? "from" : "to")
+            << printable(node.description) << to_string(node.guid)
+            << std::to_string(raw(topology[end_port_of(topology, end->port)].lid))
+            << std::to_string(end->port.number)
+            << (is_exit ? to_string(topology[end->port].rate) : "") << errors_cell(*end);
+    }
+  }
+  return table.text(colour);
+}
+
+std::string to_json(const Topology& topology, const Trace& trace) {
+  const auto members = [&](std::string_view prefix, const PortSample& end) {
+    return fmt::format(R"({1}, "{0}port": {2}, "{0}lid": {3}, "{0}errors": {4})", prefix,
+                       node_members(prefix, topology.nodes[end.port.node]), end.port.number,
+                       raw(topology[end_port_of(topology, end.port)].lid), errors_object(end));
+  };
+  std::vector<std::string> hops;
+  for (const Trace::Hop& hop : trace.hops) {
+    hops.push_back(fmt::format(R"({{{}, {}, "rate": "{}"}})", members("", hop.exit),
+                               members("peer_", hop.entry),
+                               to_string(topology[hop.exit.port].rate)));
+  }
+  return fmt::format("{{\n  \"arrives\": {},\n  \"hops\": {},\n  \"findings\": {}\n}}\n",
+                     trace.arrives, json_array(hops), to_json(trace.findings));
+}
+
+}  // namespace madloom

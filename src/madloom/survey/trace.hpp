@@ -1,0 +1,35 @@
+#pragma once
+
+#include "madloom/survey/counter_sweep.hpp"
+#include "madloom/survey/table.hpp"
+
+namespace madloom {
+
+/// An end port, and one of its LIDs.
+struct Terminus {
+  PortRef port;
+  Lid lid{};
+};
+
+/// Takes a LID, or a name as `NodeDirectory` does, or the host name of just one adapter.
+Result<Terminus> find_terminus(const Topology& topology, std::string_view text);
+
+struct Trace {
+  struct Hop {
+    PortSample exit;
+    PortSample entry;
+  };
+
+  std::vector<Hop> hops;
+  bool arrives = false;
+  std::vector<Finding> findings;  ///< Why it does not arrive, and which counters are unread.
+};
+
+/// Follows the forwarding tables, and reads the counters at both ends of each cable.
+Task<Trace> trace(Surveyor& surveyor, Survey& survey, Terminus from, Terminus to);
+
+std::string to_table(const Topology& topology, const Trace& trace, Table::Colour colour);
+/// {"arrives", "hops", "findings"}
+std::string to_json(const Topology& topology, const Trace& trace);
+
+}  // namespace madloom

@@ -1,0 +1,168 @@
+#include "madloom/topology/name_map.hpp"
+
+#include <array>
+
+#include "madloom/topology/finding.hpp"
+#include "madloom/topology/scanner.hpp"
+#include "madloom/topology/text_file.hpp"
+
+namespace madloom {
+namespace {
+
+constexpr std::size_t guid_digits = 16;
+constexpr std::size_t max_warnings = 20;
+
+/// Word processors curl the quotes.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> quotes{
+    {{"\"", "\""}, {"'", "'"}, {"“", "”"}, {"‘", "’"}}};
+
+/// Also takes off the no-break spaces of text that was copied from a page.
+std::string_view without_blanks(std::string_view text) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  for (text = trim(text);; text = trim(text)) {
+    if (text.starts_with(no_break_space)) {
+      text.remove_prefix(no_break_space.size());
+    } else if (text.ends_with(no_break_space)) {
+      text.remove_suffix(no_break_space.size());
+    } else {
+      return text;
+    }
+  }
+}
+
+/// As a C constant, which is how the stock tools read it, or as sysfs and topology files show it.
+std::optional<Guid> parse_guid(std::string_view word) {
+  if (const auto guid = guid_in_id(word)) return guid;
+  std::string digits(word);
+  std::erase(digits, ':');
+  const bool is_decimal = digits == word && !word.starts_with('0') && parse_number(word);
+  const auto number =
+      digits.size() == guid_digits && !is_decimal ? parse_hex(digits) : parse_number(word);
+  return number ? std::optional(Guid{*number}) : std::nullopt;
+}
+
+/// Whether a line that is no entry was meant for one, unlike a prompt or a banner.
+bool holds_guid(std::string_view line) {
+  constexpr std::size_t telling_digits = 12;
+  std::size_t run = 0;
+  for (const char c : line) {
+    run = parse_hex({&c, 1}) ? run + 1 : 0;
+    if (run == telling_digits) return true;
+  }
+  return line.starts_with("0x") || line.starts_with("0X");
+}
+
+Result<std::string_view> parse_name(std::string_view text) {
+  for (const auto& [open, close] : quotes) {
+    if (!text.starts_with(open)) continue;
+    // The name ends at the first quote that only a comment follows.
+    for (std::size_t end = text.find(close, open.size()); end != text.npos;
+         end = text.find(close, end + 1)) {
+      const std::string_view rest = without_blanks(text.substr(end + close.size()));
+      if (rest.empty() || rest.front() == '#') return text.substr(open.size(), end - open.size());
+    }
+    return fail(std::errc::invalid_argument,
+                "the name needs a closing quote, with only a comment after it");
+  }
+  return without_blanks(text.substr(0, text.find('#')));
+}
+
+class NameMapReader {
+ public:
+  explicit NameMapReader(std::string_view file_name) : file_name_(printable(file_name)) {}
+
+  Result<NameMap> read(std::string_view text) && {
+    for (Lines lines(text); const auto line = lines.next();) {
+      line_number_ = lines.number();
+      if (const auto taken = take(without_blanks(*line)); !taken) {
+        return fail(taken.error().code, "{}:{}: {}", file_name_, line_number_,
+                    taken.error().message);
+      }
+    }
+    if (map_.names.empty() && !map_.warnings.empty()) {
+      return fail(std::errc::invalid_argument, "{}: no line has the form GUID \"NAME\"",
+                  file_name_);
+    }
+    return std::move(map_);
+  }
+
+ private:
+  Result<void> take(std::string_view line) {
+    if (line.empty() || line.front() == '#') return {};
+    const auto is_in_guid = [](char c) {
+      return Scanner::is_digit(c) || Scanner::is_letter(c) || c == ':' || c == '-';
+    };
+    const bool is_quoted = line.front() == '"';
+    const std::string_view start = line.substr(is_quoted);
+    std::string_view word =
+        start.substr(0, std::ranges::find_if_not(start, is_in_guid) - start.begin());
+    if (word.ends_with(':')) word.remove_suffix(1);
+    const auto guid = parse_guid(word);
+    if (!guid) {
+      if (holds_guid(line)) {
+        return fail(std::errc::invalid_argument, "expected GUID \"NAME\", not {}", quote(line));
+      }
+      warn(fmt::format("skipped {}", quote(line)));
+      return {};
+    }
+    std::string_view rest = start.substr(word.size());
+    if (is_quoted && rest.starts_with('"')) rest.remove_prefix(1);
+    rest = without_blanks(rest);
+    // A spreadsheet puts one of these between its columns.
+    if (rest.find_first_of(",;:=") == 0) rest = without_blanks(rest.substr(1));
+    const auto name = parse_name(rest);
+    if (!name) return fail(name.error());
+    add(*guid, *name);
+    return {};
+  }
+
+  void add(Guid guid, std::string_view name) {
+    // No reader would take a topology with a longer one.
+    if (name.size() > max_description_bytes) {
+      name = utf8_prefix(name, max_description_bytes);
+      warn(fmt::format("a description holds {} bytes, so the name is cut to {}",
+                       max_description_bytes, quote(name)));
+    }
+    if (name.empty()) {
+      warn(fmt::format("{} has no name, and keeps its description", to_string(guid)));
+    } else if (const auto& kept = map_.names.try_emplace(guid, name).first->second; kept != name) {
+      warn(fmt::format("{} is named twice; the first name, {}, counts", to_string(guid),
+                       quote(kept)));
+    }
+  }
+
+  void warn(std::string_view message) {
+    if (map_.warnings.size() > max_warnings) return;
+    map_.warnings.push_back(
+        fmt::format("{}:{}: {}", file_name_, line_number_,
+                    map_.warnings.size() < max_warnings ? message : "more warnings are left out"));
+  }
+
+  std::string file_name_;
+  std::uint32_t line_number_ = 0;
+  NameMap map_;
+};
+
+}  // namespace
+
+void NameMap::apply_to(Topology& topology) const {
+  for (auto& node : topology.nodes) {
+    if (const auto name = names.find(node.guid); name != names.end()) {
+      node.description = name->second;
+    }
+  }
+}
+
+Result<NameMap> parse_name_map(std::string_view text, std::string_view file_name) {
+  if (const auto readable = check_encoding(text, file_name); !readable)
+    return fail(readable.error());
+  return NameMapReader(file_name).read(without_terminal_codes(text));
+}
+
+Result<NameMap> load_name_map(const std::string& path) {
+  const auto text = read_text_file(path);
+  if (!text) return fail(text.error());
+  return parse_name_map(*text, path);
+}
+
+}  // namespace madloom
