@@ -132,6 +132,9 @@ class Fabric:
             child.wait()
         if self.process.poll() is None:
             self.process.terminate()
-            assert self.process.wait(30) == 0, self.log.read_text()
+            try:
+                assert self.process.wait(30) == 0, self.log.read_text()
+            finally:
+                self.process.kill()
         else:
             assert self.process.returncode in (0, -9), self.log.read_text()

@@ -40,7 +40,11 @@ bool ServedPort::exchange() {
 
 void ServedPort::drain() {
   const std::uint64_t limit = reader_.position() + ipc::ring_bytes;
-  while (reader_.position() < limit && take_send()) flush();
+  for (std::uint64_t before = limit; reader_.position() != before && reader_.position() < limit;) {
+    before = reader_.position();
+    take_send();
+  }
+  flush();
 }
 
 void ServedPort::flush() {
