@@ -168,4 +168,5 @@ def test_demo_shows_each_step():
     assert "208 of 208 NodeRecords" in shown
     assert re.search(r"\b[1-9]\d* packets were lost", shown)
     assert "3 sent, 3 answered" in shown
-    assert re.search(r"leaf00-00.*Down", shown)
+    assert re.search(r"degraded-link .*leaf03-01", shown)
+    assert re.search(r"missing-cable .*leaf00-00", shown)
