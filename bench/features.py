@@ -11,7 +11,7 @@ from pathlib import Path
 from rig import MADLOOM, Cost, Simulator, as_file, madloom, side_by_side
 
 SMALL, LARGE = 16, 36
-# In a fat tree, ports and nodes grow with the cube of K, and all switches' routes with its fifth power.
+# In a fat tree, ports grow with the cube of K, and all switches' routes with its fifth power.
 FIXED, PORTS, ROUTES = 0, 3, 5
 
 
@@ -43,7 +43,8 @@ def measure(size: int, folder: Path, runs: int) -> Iterator[tuple[str, int, floa
     spec = f"fat-tree:{size}"
     saved = str(as_file(spec, folder))
     commands = [
-        *((f"discover --format {name}", PORTS) for name in ("text", "json", "dot", "slurm", "html")),
+        *((f"discover --format {name}", PORTS)
+          for name in ("text", "json", "dot", "slurm", "html")),
         *((f"counters --format {name}", PORTS) for name in ("table", "json", "csv", "prometheus")),
         ("diff SAVED", PORTS), ("diff SAVED SAVED", PORTS), ("check", PORTS),
         ("check --routes", ROUTES), ("trace 1 1000", FIXED), ("sa NodeRecord --format json", PORTS),

@@ -1,5 +1,9 @@
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -fno-semantic-interposition)
+if(CMAKE_UNITY_BUILD)
+  # g++ takes the sources of a unit for headers.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
 if(MADLOOM_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   # Clang 14 cannot compile a coroutine with that check.

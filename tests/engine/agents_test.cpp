@@ -4,7 +4,6 @@
 namespace madloom {
 namespace {
 
-constexpr auto einval = std::errc::invalid_argument;
 constexpr auto directed = MgmtClass::subnet_directed;
 
 std::errc refusal(const AgentSpec& spec) { return code_of(Engine().register_agent(spec)); }

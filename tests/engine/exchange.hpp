@@ -11,6 +11,7 @@ namespace madloom {
 
 using namespace std::chrono_literals;
 
+inline constexpr auto einval = std::errc::invalid_argument;
 inline constexpr MgmtClass vendor_class{0x30};
 inline constexpr std::uint32_t vendor_oui = 0x001405;
 inline const Address peer{.lid = Lid{7}};

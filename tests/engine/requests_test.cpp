@@ -3,8 +3,6 @@
 namespace madloom {
 namespace {
 
-constexpr auto einval = std::errc::invalid_argument;
-
 struct Requests : testing::Test, Exchange {
   Buffer ask(const SendOptions& options = {100ms}, const Address& to = peer) {
     id = send(agent, make_mad(Method::get, 0xAAAA'BBBB'0000'0001), options, to);

@@ -77,6 +77,16 @@ TEST_F(Faults, DelayMakesANodeSlow) {
   EXPECT_FALSE(answers(lid_b));
 }
 
+TEST_F(Faults, DelayMakesTheSoftwareOnANodeSlowToo) {
+  LocalPort software(fabric, port("b[1]").ref());
+  must(software.register_agent({.mgmt_class = MgmtClass{9}, .methods = {Method::get}}));
+  control("delay b 30ms");
+  const TimePoint before = fabric.now();
+  post(lid_b, MgmtClass{9}, Method::get, 0, 0, {});
+  must(software.wait(never));
+  EXPECT_EQ(fabric.now() - before, 30ms);
+}
+
 TEST_F(Faults, ErrorCorruptsWhatArrivesAtAPortOrOneAttribute) {
   control("Error \"right\"[6] 100");
   EXPECT_FALSE(answers(lid_b));
@@ -130,7 +140,7 @@ TEST_F(Faults, BadCommandSaysWhyAndChangesNothing) {
   const std::vector<std::pair<const char*, const char*>> cases{
       {"frobnicate", "unknown command"},
       {"silence right switch", "two ways"},
-      {"d", "could be"},
+      {"r", "could be"},
       {"unlink", "node is missing"},
       {"unlink nobody", "nobody"},
       {"unlink left[9]", "port"},
@@ -140,7 +150,7 @@ TEST_F(Faults, BadCommandSaysWhyAndChangesNothing) {
       {"link left[2] left[2]", "two different"},
       {"link left[2] b", "already has"},
       {"link left[2] right", "name a port"},
-      {"relink left", "no pulled cable"},
+      {"relink left[2]", "no pulled cable"},
       {"loss 101", "0 to 100"},
       {"loss -1", "0 to 100"},
       {"loss nan", "0 to 100"},

@@ -322,6 +322,10 @@ TEST_F(Keys, WrongQKeyIsCountedAndABadPKeyIndexFailsTheSend) {
   service_address = {.pkey_index = 500};
   EXPECT_FALSE(counters(lid_b, 1));
   EXPECT_EQ(fabric.now(), before);
+  EXPECT_EQ(fabric.stats().engines.dropped(Drop::send_refused), 1);
+  service_address = {.pkey_index = 5};
+  EXPECT_FALSE(counters(lid_b, 1));
+  EXPECT_EQ(lost(Loss::p_key), 1) << "an unused entry is a key that matches nothing";
 }
 
 TEST_F(Keys, Trap128IsRepeatedUntilItIsRepressed) {

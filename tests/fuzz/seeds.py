@@ -19,7 +19,8 @@ def rmpp(kind, flags, segment, length):
 
 
 def request(operation, text=""):
-    return chunk(struct.pack(">HBBBBBBIII20x", 1, operation, 4, 1, 0, 0, 1, 0, 0, 1) + text.encode())
+    header = struct.pack(">HBBBBBBIII20x", 1, operation, 4, 1, 0, 0, 1, 0, 0, 1)
+    return chunk(header + text.encode())
 
 
 DIRECTED = mad(0x81, 1, 0x11, rest=bytes(8) + 4 * b"\xff" + bytes(93) + b"\1\2", hops=2)
@@ -59,7 +60,8 @@ SEEDS = {
         '[1](3) \t"S-1"[1]\t# lid 2 lmc 1 "sw" lid 1 4xHDR\n',
         'width=2\nSwitch 4 "s"\n[1] "h"[1] w=1\n[2] "s"[3]\n[3] "s"[2]\n\nHca 1 "h"\n[1] "s"[1]\n'
         'do Unlink "h"\n',
-        "CA 2 1 0x3 4x EDR - SW 1 1 0x1 ( 'a' - 'sw' )\nSW 1 1 0x1 4x EDR - CA 2 1 0x3 ( 'sw' - 'a' )\n"]],
+        "CA 2 1 0x3 4x EDR - SW 1 1 0x1 ( 'a' - 'sw' )\n"
+        "SW 1 1 0x1 4x EDR - CA 2 1 0x3 ( 'sw' - 'a' )\n"]],
 }
 
 for target, seeds in SEEDS.items():

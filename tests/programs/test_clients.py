@@ -20,7 +20,8 @@ DROP_IN = BUILD / "lib/madloom/libibumad.so.3"
 
 
 def client(code):
-    prelude = (f"import errno, os, select, sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\n"
+    prelude = ("import errno, os, select, sys\n"
+               f"sys.path.insert(0, {str(Path(__file__).parent)!r})\n"
                "from umad_calls import *\n")
     return sys.executable, "-Buc", prelude + textwrap.dedent(code)
 
@@ -56,7 +57,7 @@ def assert_serves(fabric):
 
 def test_exports_the_symbols_and_versions_of_the_newest_library():
     def symbols(path):
-        return {line.split()[-1] for line in run("nm", "-D", "--defined-only", path).stdout.splitlines()}
+        return set(run("nm", "-D", "--defined-only", "--just-symbols", path).stdout.split())
 
     assert symbols(DROP_IN) == symbols(newest("ibstat").parents[1] / "lib/libibumad.so.3")
 
@@ -76,7 +77,8 @@ def test_names_are_those_of_the_original():
             function.restype = ctypes.c_char_p
             yield [function(*each) for each in arguments]
 
-    assert list(names(str(newest("ibstat").parents[1] / "lib/libibumad.so.3"))) == list(names(str(DROP_IN)))
+    original = newest("ibstat").parents[1] / "lib/libibumad.so.3"
+    assert list(names(str(original))) == list(names(str(DROP_IN)))
 
 
 def test_message_larger_than_the_ring_and_the_buffer_stays_queued(serve):
@@ -103,9 +105,9 @@ def test_descriptor_is_readable_while_a_record_is_queued(fabric):
                 port.send(node_info_request(tid))
                 port.send(node_info_request(tid + 1))
                 for _ in range(2):
-                    while (result := port.receive(timeout=0)[0] if select.select([fd], [], [], 20)[0]
-                           else None) == -errno.EAGAIN:
-                        pass
+                    result = -errno.EAGAIN
+                    while result == -errno.EAGAIN and select.select([fd], [], [], 20)[0]:
+                        result = port.receive(timeout=0)[0]
                     assert result == port.agent
             while select.select([fd], [], [], 0.05)[0]:
                 assert port.receive(timeout=0)[0] == -errno.EAGAIN

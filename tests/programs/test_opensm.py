@@ -146,7 +146,8 @@ def test_table_is_the_same_under_loss_duplication_and_reordering(serve, tmp_path
     fabric = under_opensm(serve, tmp_path, "-s", 0, topology="fat-tree:8")
     clean = fabric.output("saquery", "NR", host=host(100))
     assert clean.count("NodeRecord dump") == 208
-    for faults in ["loss 2", "loss 0\nduplicate 5", "duplicate 0\nreorder 5", "loss 2\nduplicate 5"]:
+    for faults in ["loss 2", "loss 0\nduplicate 5", "duplicate 0\nreorder 5",
+                   "loss 2\nduplicate 5"]:
         fabric.ctl(input=faults)
         # saquery never retries, so a run that loses its first packets fails, as on hardware.
         runs = [fabric.run("saquery", "NR", host=host(100), status=None) for _ in range(6)]

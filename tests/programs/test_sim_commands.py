@@ -83,7 +83,8 @@ def test_host_is_named_by_id_description_guid_or_variable(serve):
 def test_host_may_have_several_adapters_and_name_a_port(serve, tmp_path):
     (tmp_path / "net").write_text(
         'Switch 4 "sw"\n[1] "a"[1]\n[2] "b"[1]\n[3] "b"[2]\n\n'
-        'Ca 1 "a" # "gpu1 mlx5_3"\n[1] "sw"[1]\n\nCa 2 "b" # "gpu1 mlx5_7"\n[1] "sw"[2]\n[2] "sw"[3]\n')
+        'Ca 1 "a" # "gpu1 mlx5_3"\n[1] "sw"[1]\n\n'
+        'Ca 2 "b" # "gpu1 mlx5_7"\n[1] "sw"[2]\n[2] "sw"[3]\n')
     fabric = serve(tmp_path / "net", "--sm", "none")
 
     def switch_port(*options, hosts=("a", "b")):
@@ -94,6 +95,9 @@ def test_host_may_have_several_adapters_and_name_a_port(serve, tmp_path):
     assert switch_port("-C", "mlx5_7", "-D", "nodeinfo", "0,1") == "2"
     assert switch_port("-C", "mlx5_7", "-P", 2, "-D", "nodeinfo", "0,2") == "3"
     assert switch_port("-D", "nodeinfo", "0,2", hosts="b[2]") == "3"
+    fabric.ctl("unlink", "b[1]")
+    assert switch_port("-D", "nodeinfo", "0", hosts="b") == "2"
+    assert switch_port("-D", "nodeinfo", "0", hosts="b[1]") == "1"
 
 
 def test_exec_and_ctl_work_inside_run():
@@ -104,7 +108,8 @@ def test_exec_and_ctl_work_inside_run():
 
 @pytest.mark.parametrize("script", [
     "unlink leaf00-00[2]\n", '\ufeffUNLINK "leaf00-00" [2]  # a comment\r\n\r\n',
-    f"# a comment\r\tUnlink {host(1)}\r", "wait 1ms\n!inner.txt"])
+    f"# a comment\r\tUnlink {host(1)}\r", "wait 1ms\n!inner.txt",
+    'sim> Unlink"leaf00-00"[2]# a comment\nD "core0000"', f"u {host(1)}\nu {host(1)}"])
 def test_ctl_reads_scripts_as_people_save_them(serve, tmp_path, script):
     (tmp_path / "inner.txt").write_text(f'\ufeffunlink "{host(1)}"\r\n')
     fabric = serve(*BARE)
@@ -115,7 +120,8 @@ def test_ctl_reads_scripts_as_people_save_them(serve, tmp_path, script):
 def test_ctl_stops_at_a_bad_line_and_says_where_it_is(serve, tmp_path):
     fabric = serve(*BARE)
     before = fabric.ctl("dump").stdout
-    assert "stdin:2: Unlink" in fabric.ctl(input="stats\nunlink nobody\nclear core0000\n", status=2).stderr
+    script = "stats\nunlink nobody\nclear core0000\n"
+    assert "stdin:2: Unlink" in fabric.ctl(input=script, status=2).stderr
     (tmp_path / "loop").write_text("!loop\n")
     assert "run itself" in fabric.ctl("!loop", status=2, cwd=tmp_path).stderr
     (tmp_path / "wide").write_text("clear core0000\n", encoding="utf-16")
@@ -126,7 +132,8 @@ def test_ctl_stops_at_a_bad_line_and_says_where_it_is(serve, tmp_path):
 def test_attached_lists_clients_and_x_and_quit_end_them(serve):
     fabric = serve(*BARE)
     server = fabric.start("ibping", "-S", stderr=subprocess.DEVNULL)
-    listed = until(lambda: re.search(rf"client (\d+): pid {server.pid} ", fabric.ctl("attached").stdout))
+    listed = until(lambda: re.search(rf"client (\d+): pid {server.pid} ",
+                                     fabric.ctl("attached").stdout))
     fabric.ctl("x", listed[1])
     server.wait(30)
     fabric.ctl("quit")
@@ -192,13 +199,14 @@ def test_nothing_is_left_behind(tmp_path, ending):
 
 def test_socket_of_a_dead_fabric_is_taken_over_but_no_other_file(serve, tmp_path):
     first = serve(*BARE)
-    assert "already served" in madloom("sim", "serve", *BARE, "--socket", first.socket, status=1).stderr
+    serve_at = ("sim", "serve", *BARE, "--socket")
+    assert "already served" in madloom(*serve_at, first.socket, status=1).stderr
     assert first.stats()["packets"] == 0
     first.process.kill()
     first.process.wait()
     Fabric(first.socket, *BARE).stop()
     (tmp_path / "notes").write_text("mine")
-    assert "not a socket" in madloom("sim", "serve", *BARE, "--socket", tmp_path / "notes", status=1).stderr
+    assert "not a socket" in madloom(*serve_at, tmp_path / "notes", status=1).stderr
     assert (tmp_path / "notes").read_text() == "mine"
 
 
@@ -222,14 +230,15 @@ def public_copy():
         yield Path(folder)
 
 
-as_another_user = pytest.mark.skipif(os.geteuid() != 0 or SANITIZED,
-                                     reason="needs root, to become another user, and the ordinary build")
+as_another_user = pytest.mark.skipif(
+    os.geteuid() != 0 or SANITIZED, reason="needs root and the ordinary build")
 
 
 @as_another_user
 def test_all_works_without_root_in_a_read_only_folder(public_copy):
     done = run(public_copy / "bin/madloom", "sim", "run", "fat-tree:2", "--sm", "opensm", "--",
-               "saquery", "NR", user=NOBODY, group=NOBODY, cwd=public_copy, env={"PATH": "/usr/bin"})
+               "saquery", "NR", user=NOBODY, group=NOBODY, cwd=public_copy,
+               env={"PATH": "/usr/bin"})
     assert done.stdout.count("NodeRecord dump") == 7
 
 
@@ -245,3 +254,37 @@ def test_only_the_owner_attaches_unless_the_socket_is_given_to_a_group(public_co
 
     assert "Permission denied" in attach()
     assert "SUBNET UP" in attach("--group", grp.getgrgid(NOBODY).gr_name)
+
+
+def test_processes_that_it_did_not_start_are_left_alone(tmp_path):
+    run("bash", "-c", f"{MADLOOM} sim run fat-tree:4 -- ibhosts > >(sleep 0.3; wc -l >count)",
+        cwd=tmp_path)
+    assert (tmp_path / "count").read_text() == "16\n"
+
+
+def test_opensm_that_cannot_bring_the_subnet_up_is_a_failure(tmp_path):
+    (tmp_path / "net").write_text('Hca 1 "h"\n[1] "s"[1]\n\nSwitch 2 "s"\n[1] "h"[1]\n\n'
+                                  'do Error "s" 100 0x19\n')
+    done = madloom("sim", "run", tmp_path / "net", "--sm", "opensm", "--fast-timeouts",
+                   "--opensm-args=-s 1", "--", "true", status=1)
+    assert "could not bring the subnet up" in done.stderr
+
+
+def test_opensms_log_and_configuration_outlast_a_run(tmp_path):
+    madloom("sim", "run", *BARE, "--", "opensm", "-c", "saved.conf", cwd=tmp_path)
+    madloom("sim", "run", "fat-tree:2", "--sm", "opensm", "--opensm-args=-f own.log", "--", "true",
+            cwd=tmp_path)
+    madloom("sim", "run", *BARE, "--", "opensm", "-o", "-F", "saved.conf", cwd=tmp_path)
+    assert "SUBNET UP" in (tmp_path / "own.log").read_text()
+
+
+def test_sysfs_tree_keeps_no_adapter_of_an_earlier_run(tmp_path):
+    (tmp_path / "class/infiniband/users_own").mkdir(parents=True)
+    for name in ("core0000", host(1)):
+        madloom("sim", "run", *BARE, "--sysfs", tmp_path, "--host", name, "--", "true")
+    assert sorted(os.listdir(tmp_path / "class/infiniband")) == ["mlx5_0", "users_own"]
+
+
+def test_endless_line_is_refused(serve):
+    with open("/dev/zero") as zeros:
+        assert "stdin:1: a line" in serve(*BARE).ctl(stdin=zeros, status=2).stderr

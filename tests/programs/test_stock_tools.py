@@ -116,7 +116,8 @@ def test_ibtracert_and_ibroute_agree_with_the_fabric(tree):
 
 
 def test_healthy_fabric_shows_no_errors(serve):
-    assert "36 nodes checked, 0 bad" in serve("fat-tree:4", "--sm", "opensm").output("ibqueryerrors")
+    fabric = serve("fat-tree:4", "--sm", "opensm")
+    assert "36 nodes checked, 0 bad" in fabric.output("ibqueryerrors")
 
 
 def test_ibping_and_ibsysstat_answer_from_another_node(tree):

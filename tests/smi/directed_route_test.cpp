@@ -5,13 +5,13 @@
 namespace madloom::smi {
 namespace {
 
-constexpr Station adapter(unsigned port) { return {false, 2, port}; }
-constexpr Station switch_at(unsigned port) { return {true, 36, port}; }
+constexpr Station adapter(std::uint8_t port) { return {false, 2, port}; }
+constexpr Station switch_at(std::uint8_t port) { return {true, 36, port}; }
 
 constexpr Verdict discard{Action::discard};
 constexpr Verdict local{Action::local};
 constexpr Verdict as_addressed{Action::as_addressed};
-constexpr Verdict out_of(unsigned port) { return {Action::transmit, port}; }
+constexpr Verdict out_of(std::uint8_t port) { return {Action::transmit, port}; }
 constexpr Verdict by_lid_to(Lid lid) { return {Action::lid_route, 0, lid}; }
 
 /// Every rule is tried in both layouts, at the offsets that their specifications give.

@@ -11,3 +11,5 @@ set_target_properties(madloom_cli PROPERTIES
                       OUTPUT_NAME madloom
                       RUNTIME_OUTPUT_DIRECTORY ${MADLOOM_BIN_DIR})
 add_dependencies(madloom_cli madloom_dropin)
+# These two hold the heavy headers, and seldom change.
+set_source_files_properties(command.cpp export.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

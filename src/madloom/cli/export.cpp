@@ -56,7 +56,7 @@ void answer(SharedSweep& sweeps, httplib::Response& response) {
       });
 }
 
-int serve(Endpoint endpoint, SharedSweep& sweeps) {
+int serve_metrics(Endpoint endpoint, SharedSweep& sweeps) {
   httplib::Server server;
   server.new_task_queue = [] { return new httplib::ThreadPool(scrapes_at_once); };
   server.set_payload_max_length(0);
@@ -100,7 +100,7 @@ int run_export(const ExportOptions& options, Sweeper& sweeper) {
     last_problem = problem;
     return std::move(*text);
   });
-  return serve(options.listen, sweeps);
+  return serve_metrics(options.listen, sweeps);
 }
 
 }  // namespace

@@ -19,6 +19,9 @@ bool is_blank(char character) { return blanks.find(character) != std::string_vie
 
 Result<std::vector<std::string>> split_words(std::string_view line) {
   std::vector<std::string> words;
+  // Scripts are often pasted from the console.
+  constexpr std::string_view prompt = "sim>";
+  for (line = trim(line); line.starts_with(prompt);) line = trim(line.substr(prompt.size()));
   for (line = trim(line); !line.empty() && line.front() != '#'; line = trim(line)) {
     std::size_t end = 0;
     if (line.front() == '"') {
@@ -26,9 +29,16 @@ Result<std::vector<std::string>> split_words(std::string_view line) {
       do {
         end = line.find('"', end + 1);
         if (end == std::string_view::npos) return refuse("a quote is not closed");
-      } while (end + 1 < line.size() && !is_blank(line[end + 1]) && line[end + 1] != '[');
+      } while (end + 1 < line.size() && !is_blank(line[end + 1]) && line[end + 1] != '[' &&
+               line[end + 1] != '#');
     }
-    const std::string_view word = line.substr(0, line.find_first_of(blanks, end));
+    std::size_t length = std::min(line.find_first_of(blanks, end), line.size());
+    // No blank is needed before a name in quotes, nor before a comment that follows a name.
+    if (words.empty() && end == 0) length = std::min(length, line.find('"'));
+    for (const std::string_view name_end : {"\"#", "]#"}) {
+      if (const std::size_t found = line.find(name_end, end); found < length) length = found + 1;
+    }
+    const std::string_view word = line.substr(0, length);
     line.remove_prefix(word.size());
     if (word.front() == '[' && !words.empty()) {
       words.back() += word;

@@ -1,4 +1,4 @@
-#include <algorithm>
+
 
 #include "madloom/base/text.hpp"
 #include "madloom/control/interpreter.hpp"
@@ -28,7 +28,8 @@ Result<Output> link(Network& network, Arguments& arguments) {
 Result<Output> unlink(Network& network, Arguments& arguments) {
   const Target target = arguments.target();
   if (auto read = arguments.finish(); !read) return fail(read.error());
-  if (std::ranges::none_of(target.ports(), &Port::peer)) return refuse("there is no cable to pull");
+  if (target.port != nullptr && target.port->peer == nullptr)
+    return refuse("there is no cable to pull");
   for (Port& port : target.ports()) network.disconnect(port);
   return Output{};
 }
@@ -43,7 +44,8 @@ Result<Output> relink(Network& network, Arguments& arguments) {
     if (other.peer != nullptr) return already_cabled(other);
     pulled.push_back(&port);
   }
-  if (pulled.empty()) return refuse("there is no pulled cable to put back");
+  if (target.port != nullptr && pulled.empty())
+    return refuse("there is no pulled cable to put back");
   for (Port* port : pulled) {
     // Both ends of a loopback cable are in the list.
     Port& other = *port->extras->last_peer;

@@ -105,11 +105,12 @@ std::string stats_json(Fabric& fabric, std::size_t clients) {
   append_counts(drops, drop_names, stats.engines.drops);
   return fmt::format(
       R"({{"packets": {}, "retries": {}, "timeouts": {}, "transfers": {}, "transfers_received": {}, )"
-      R"("clients": {}, "agents": {}, "unfinished_sends": {}, "packets_in_flight": {}, "drops": {{{}}}}})"
+      R"("clients": {}, "agents": {}, "unfinished_sends": {}, "remembered_transfers": {}, )"
+      R"("packets_in_flight": {}, "drops": {{{}}}}})"
       "\n",
       transit.stats().packets, stats.engines.retries, stats.engines.timeouts,
       stats.engines.transfers_sent, stats.engines.transfers_received, clients, stats.agents,
-      stats.unfinished_sends, transit.packets_in_flight(), drops);
+      stats.unfinished_sends, stats.remembered_transfers, transit.packets_in_flight(), drops);
 }
 
 void add_inspection_commands(Interpreter& interpreter) {

@@ -1,6 +1,7 @@
 #include "madloom/control/interpreter.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "madloom/base/text.hpp"
 
@@ -60,6 +61,12 @@ Result<const Command*> Interpreter::take_command(std::vector<std::string>& words
       abbreviated.push_back(&command);
     }
   }
+  // Scripts for ibsim count on its own commands, which have capitals, to win.
+  const auto is_ibsims = [](const Command* command) {
+    return std::isupper(command->name.front()) != 0;
+  };
+  if (std::ranges::any_of(abbreviated, is_ibsims))
+    std::erase_if(abbreviated, std::not_fn(is_ibsims));
   if (abbreviated.size() == 1) {
     words.erase(words.begin());
     return abbreviated.front();

@@ -27,7 +27,8 @@ struct HostFile {
   const char* own_name;
 };
 
-constexpr std::array<HostFile, 5> host_files{{
+constexpr std::array<HostFile, 6> host_files{{
+    {"dump_files_dir", "--dump_files_dir", ""},
     {"log_file", "--log_file", "opensm.log"},
     {"partition_config_file", "--Pconfig", "partitions.conf"},
     {"qos_policy_file", "--qos_policy_file", "qos-policy.conf"},
@@ -55,7 +56,12 @@ std::string config_named_in(std::span<char*> arguments) {
 std::set<std::string, std::less<>> keys_in(const std::string& config) {
   std::set<std::string, std::less<>> keys;
   std::ifstream file(config);
-  for (std::string key, rest; file >> key; std::getline(file, rest)) keys.insert(key);
+  for (std::string key, value; file >> key && std::getline(file, value);) {
+    // `opensm -c` saves the paths that it was given here, and they go with their fabric.
+    const bool is_ours =
+        value.find("/madloom-") != std::string::npos && value.find("/opensm-") != std::string::npos;
+    if (!is_ours) keys.insert(key);
+  }
   return keys;
 }
 
@@ -74,7 +80,9 @@ std::vector<std::string> confined_arguments(std::span<char*> given, const std::s
   const auto keys = keys_in(config);
   for (const HostFile& file : host_files) {
     if (keys.contains(file.config_key)) continue;
-    arguments.insert(arguments.end(), {file.option, folder + "/" + file.own_name});
+    const bool is_dump_folder = *file.own_name == 0;
+    arguments.insert(arguments.end(), {file.option, is_dump_folder ? std::getenv("OSM_TMP_DIR")
+                                                                   : folder + "/" + file.own_name});
   }
   arguments.insert(arguments.end(), given.begin() + 1, given.end());
   return arguments;

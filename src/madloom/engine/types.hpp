@@ -56,11 +56,12 @@ enum class Drop : std::uint8_t {
   rmpp_invalid,
   rmpp_no_resources,
   client_not_reading,
+  send_refused,  ///< After its sender had been told that it was accepted.
 };
 
-inline constexpr std::array<std::string_view, 9> drop_names{
+inline constexpr std::array<std::string_view, 10> drop_names{
     "malformed",     "wrong_qp",     "unclaimed",         "unmatched_response", "rmpp_no_transfer",
-    "rmpp_repeated", "rmpp_invalid", "rmpp_no_resources", "client_not_reading"};
+    "rmpp_repeated", "rmpp_invalid", "rmpp_no_resources", "client_not_reading", "send_refused"};
 
 struct EngineStats {
   std::uint64_t retries = 0;

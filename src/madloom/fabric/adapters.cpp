@@ -71,7 +71,7 @@ Result<std::vector<HostAdapter>> find_host(Fabric& fabric, std::string_view host
     std::string name = adapter_name(*port.node, adapters.size());
     if (std::ranges::count(adapters, name, &HostAdapter::name) > 0)
       name = plain_name(adapters.size());
-    adapters.push_back({std::move(name), &port});
+    adapters.push_back({std::move(name), &port, !line.empty() && network.find(line)->port});
   } while (!hosts.empty());
   return adapters;
 }

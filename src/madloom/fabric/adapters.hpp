@@ -19,6 +19,7 @@ PortStatus describe_port(const Fabric& fabric, const hardware::Port& port, std::
 struct HostAdapter {
   std::string name;
   hardware::Port* default_port = nullptr;
+  bool is_port_named = false;  ///< Then it stays the default even while its link is down.
 };
 
 /// `hosts` holds one `NODE` or `NODE[PORT]` a line. If it is empty, `fallback` is the host.

@@ -94,6 +94,7 @@ void Fabric::serve(Host& host) {
     if (transit_.send(host.port, *transmit, {host.port.host, transmit->send}, now_)) {
       engine.handle_transmit_done(transmit->send, now_);
     } else {
+      count_drop(Drop::send_refused);
       engine.handle_transmit_error(transmit->send);
     }
   }

@@ -40,7 +40,7 @@ class Fabric {
   Transit& transit() { return transit_; }
   const FabricOptions& options() const { return options_; }
   Stats stats() const;
-  /// For an endpoint's receiver that cannot keep a message.
+  /// For what is dropped between an engine and its user.
   void count_drop(Drop reason) { above_engines_.count(reason); }
 
   TimePoint now() const { return now_; }

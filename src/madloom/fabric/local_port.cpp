@@ -40,6 +40,7 @@ Result<std::optional<Received>> LocalPort::receive() {
   Record& record = unread_.front();
   unread_.pop();
   last_read_.swap(record.bytes);
+  unread_bytes_ -= last_read_.size();
   record.received.bytes = last_read_;
   return record.received;
 }
@@ -62,9 +63,11 @@ Result<PortStatus> LocalPort::status() {
 }
 
 void LocalPort::keep(const Received& received) {
-  if (received.outcome == Outcome::success && unread_.size() >= max_unread_records) {
+  const bool is_full = unread_.size() >= max_unread_records || unread_bytes_ >= max_message_bytes;
+  if (is_full && received.outcome == Outcome::success) {
     return fabric_.count_drop(Drop::client_not_reading);
   }
+  unread_bytes_ += received.bytes.size();
   Record& record = unread_.push();
   record.received = received;
   record.bytes.assign(received.bytes.begin(), received.bytes.end());

@@ -43,6 +43,7 @@ class LocalPort final : public MadPort {
   std::shared_ptr<Fabric> owned_fabric_;
   Fabric& fabric_;
   RecyclingQueue<Record> unread_;
+  std::size_t unread_bytes_ = 0;
   Buffer last_read_;
   Endpoint endpoint_;  // Last, because it delivers to the queue until it is destroyed.
 };

@@ -31,8 +31,8 @@ bool address(Packet& packet, const Port& source, const Datagram& datagram) {
   packet.mad.assign(datagram.bytes.begin(), datagram.bytes.end());
   if (packet.is_on_vl15()) return true;
 
-  if (to.pkey_index >= source.pkeys().size()) return false;
-  packet.pkey = source.pkeys()[to.pkey_index];
+  if (to.pkey_index >= source.pkey_capacity()) return false;
+  packet.pkey = to.pkey_index < source.pkeys().size() ? source.pkeys()[to.pkey_index] : PKey{};
   if (!to.grh) return true;
   if (to.grh->gid_index >= hardware::guids_per_port) return false;
   packet.grh = {Gid::from(source.info[PortInfo::gid_prefix], source.guid_at(to.grh->gid_index)),
@@ -91,6 +91,8 @@ void Transit::fly(Flight& flight, TimePoint now) {
       launch(flight, now);
     } else if (flight.stage == Stage::arriving) {
       arrive(flight, now);
+    } else if (flight.stage == Stage::passing_up) {
+      pass_up(flight);
     } else {
       serve(flight, now);
     }
@@ -146,7 +148,9 @@ void Transit::arrive(Flight& flight, TimePoint now) {
     }
   }
   if (hardware::firmware_serves(*port.node, packet)) return queue_for_firmware(flight, now);
-  pass_up(flight, admission.sender);
+  flight.stage = Stage::passing_up;
+  flight.sender = admission.sender;
+  if (!is_response(packet.header())) flight.wait = port.node->delay;
 }
 
 void Transit::queue_for_firmware(Flight& flight, TimePoint now) {
@@ -182,11 +186,11 @@ void Transit::serve(Flight& flight, TimePoint now) {
   }
 }
 
-void Transit::pass_up(Flight& flight, const Address& sender) {
+void Transit::pass_up(Flight& flight) {
   Packet& packet = flight.packet;
   flight.stage = Stage::over;
   if (const Slot host = flight.port->end_port().host; host != no_slot) {
-    return hosts_.receive(host, {sender, packet.destination_qp, packet.mad});
+    return hosts_.receive(host, {flight.sender, packet.destination_qp, packet.mad});
   }
   stats_.at_ports_without_host.count(is_response(packet.header()) ? Drop::unmatched_response
                                                                   : Drop::unclaimed);

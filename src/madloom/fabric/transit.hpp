@@ -56,11 +56,12 @@ class Transit {
   std::size_t packets_in_flight() const { return flights_.in_use(); }
 
  private:
-  enum class Stage : std::uint8_t { launching, arriving, in_service, over };
+  enum class Stage : std::uint8_t { launching, arriving, in_service, passing_up, over };
 
   struct Flight {
     hardware::Packet packet;
     hardware::Port* port = nullptr;  // That it leaves by, or came in by.
+    Address sender;                  // As the port of arrival sees it.
     PacketOrigin origin;
     Stage stage = Stage::over;
     Duration wait{};  // Before the stage begins.
@@ -71,7 +72,7 @@ class Transit {
   void arrive(Flight& flight, TimePoint now);
   void queue_for_firmware(Flight& flight, TimePoint now);
   void serve(Flight& flight, TimePoint now);
-  void pass_up(Flight& flight, const Address& sender);
+  void pass_up(Flight& flight);
   void hold(const Flight& flight, TimePoint until);
   void lose(Flight& flight, hardware::Loss loss);
 

@@ -88,7 +88,7 @@ class StoredBlocks {
     unsigned port = 0;
     unsigned block = 0;
 
-    auto operator<=>(const Key&) const = default;
+    auto operator<=>(const Key&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   template <class Attribute>

@@ -94,6 +94,12 @@ bool take(std::string_view& body, Record& record) {
 
 }  // namespace
 
+int merit(const PortStatus& port) {
+  if (port.state == PortState::active) return 3;
+  if (port.physical_state == PhysicalState::link_up) return 2;
+  return port.physical_state == PhysicalState::disabled ? 0 : 1;
+}
+
 std::string encode_adapters(const std::vector<Adapter>& adapters) {
   std::string body;
   for (const Adapter& adapter : adapters) {

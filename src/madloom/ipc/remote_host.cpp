@@ -13,12 +13,6 @@ std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-int merit(const PortStatus& port) {
-  if (port.state == PortState::active) return 3;
-  if (port.physical_state == PhysicalState::link_up) return 2;
-  return port.physical_state == PhysicalState::disabled ? 0 : 1;
-}
-
 }  // namespace
 
 RemoteAddress RemoteAddress::from_environment() {
@@ -58,7 +52,8 @@ Result<RemoteHost::Choice> RemoteHost::choose_port(std::string_view adapter_name
     has_adapter = true;
     for (const PortStatus& port : adapter.ports) {
       if (port_number != 0 && port.number != port_number) continue;
-      if (!best || merit(port) > merit(best->port)) best = Choice{index, adapter, port};
+      if (!best || ipc::merit(port) > ipc::merit(best->port)) best = Choice{index, adapter, port};
+      break;
     }
   }
   if (best) return *best;

@@ -86,6 +86,7 @@ bool ServedPort::take_send() {
   if (endpoint_.send(send.agent, send.address, send.bytes, send.options)) {
     fabric_.run();
   } else if (send.bytes.size() >= MadHeader::size_bytes) {
+    fabric_.count_drop(Drop::send_refused);
     // The client has long since been told that the send was accepted.
     deliver({send.agent, Outcome::send_failed, RmppStatus::normal, send.address,
              send.bytes.first(MadHeader::size_bytes), send.options});

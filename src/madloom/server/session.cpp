@@ -108,7 +108,7 @@ Result<Reply> Session::register_agent(const AgentSpec& spec) {
   // Only an SM answers SMInfo. Asking for the issm path is no sign: osmtest and ibdiagnet do it
   // too.
   const bool is_sm = is_subnet_class(spec.mgmt_class) && spec.methods.contains(Method::get);
-  if (is_sm && services_.sm_is_starting) services_.sm_is_starting();
+  if (is_sm && check_agent(spec) && services_.sm_is_starting) services_.sm_is_starting();
   const auto agent = port_->endpoint().register_agent(spec);
   if (!agent) return fail(agent.error());
   return Reply{raw(*agent)};
@@ -118,8 +118,9 @@ Result<Reply> Session::describe_host(std::span<const HostAdapter> adapters) {
   std::vector<Adapter> described;
   for (const HostAdapter& adapter : adapters) {
     auto& ports = described.emplace_back(describe_adapter(services_.fabric, adapter)).ports;
-    std::stable_partition(ports.begin(), ports.end(), [&](const PortStatus& port) {
-      return port.number == adapter.default_port->number;
+    std::ranges::stable_sort(ports, std::greater(), [&](const PortStatus& port) {
+      return std::pair(adapter.is_port_named ? 0 : ipc::merit(port),
+                       port.number == adapter.default_port->number);
     });
   }
   return Reply{.body = ipc::encode_adapters(described)};

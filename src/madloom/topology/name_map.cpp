@@ -10,7 +10,7 @@ namespace madloom {
 namespace {
 
 constexpr std::size_t guid_digits = 16;
-constexpr std::size_t max_warnings = 20;
+constexpr std::size_t max_map_warnings = 20;
 
 /// Word processors curl the quotes.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> quotes{
@@ -31,7 +31,7 @@ std::string_view without_blanks(std::string_view text) {
 }
 
 /// As a C constant, which is how the stock tools read it, or as sysfs and topology files show it.
-std::optional<Guid> parse_guid(std::string_view word) {
+std::optional<Guid> parse_mapped_guid(std::string_view word) {
   if (const auto guid = guid_in_id(word)) return guid;
   std::string digits(word);
   std::erase(digits, ':');
@@ -97,7 +97,7 @@ class NameMapReader {
     std::string_view word =
         start.substr(0, std::ranges::find_if_not(start, is_in_guid) - start.begin());
     if (word.ends_with(':')) word.remove_suffix(1);
-    const auto guid = parse_guid(word);
+    const auto guid = parse_mapped_guid(word);
     if (!guid) {
       if (holds_guid(line)) {
         return fail(std::errc::invalid_argument, "expected GUID \"NAME\", not {}", quote(line));
@@ -132,10 +132,10 @@ class NameMapReader {
   }
 
   void warn(std::string_view message) {
-    if (map_.warnings.size() > max_warnings) return;
-    map_.warnings.push_back(
-        fmt::format("{}:{}: {}", file_name_, line_number_,
-                    map_.warnings.size() < max_warnings ? message : "more warnings are left out"));
+    if (map_.warnings.size() > max_map_warnings) return;
+    map_.warnings.push_back(fmt::format(
+        "{}:{}: {}", file_name_, line_number_,
+        map_.warnings.size() < max_map_warnings ? message : "more warnings are left out"));
   }
 
   std::string file_name_;

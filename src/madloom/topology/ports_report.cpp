@@ -7,8 +7,6 @@
 namespace madloom {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 std::optional<NodeType> type_named(std::string_view word) {
   if (equal_ignoring_case(word, "SW")) return NodeType::switch_node;
   if (equal_ignoring_case(word, "CA")) return NodeType::adapter;

@@ -6,8 +6,6 @@
 namespace madloom {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// A comment around the description in it, which may itself hold quotes.
 struct Comment {
   std::string_view before;

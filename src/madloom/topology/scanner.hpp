@@ -12,6 +12,8 @@
 
 namespace madloom {
 
+inline constexpr auto npos = std::string_view::npos;
+
 /// A piece of a file, quoted for a message: safe to print, and never very long.
 inline std::string quote(std::string_view text) {
   constexpr std::size_t shown_bytes = 100;

@@ -17,7 +17,6 @@
 namespace madloom {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_module_bytes = 64;
 constexpr std::size_t max_commands = 1'000'000;
 

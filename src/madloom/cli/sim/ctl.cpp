@@ -34,10 +34,17 @@ int run_line(const RemoteHost& fabric, const control::Line& given) {
 int run_input(const RemoteHost& fabric) {
   const bool is_typed = ::isatty(STDIN_FILENO) != 0;
   int status = exit_clean;
-  std::string text;
-  for (unsigned number = 1; (status == exit_clean || is_typed) && std::getline(std::cin, text);
+  std::vector<char> text(ipc::max_request_text_bytes + 1);
+  for (unsigned number = 1; (status == exit_clean || is_typed) && std::cin.peek() != EOF;
        ++number) {
-    status = run_line(fabric, {text, is_typed ? "" : fmt::format("stdin:{}", number)});
+    const std::string location = is_typed ? "" : fmt::format("stdin:{}", number);
+    if (!std::cin.getline(text.data(), std::ssize(text))) {
+      return report(
+          {{}, fmt::format("{}: a line holds at most {} bytes", location, text.size() - 1)},
+          exit_bad_input);
+    }
+    const std::size_t length = std::cin.gcount() - (std::cin.eof() ? 0 : 1);
+    status = run_line(fabric, {std::string(text.data(), length), location});
   }
   return status;
 }

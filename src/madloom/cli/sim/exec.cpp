@@ -35,8 +35,9 @@ class Supervisor {
   int run() {
     const auto signals = take_over_signals();
     if (!signals) return report(signals.error());
+    std::optional<Descendants> descendants;
     if (is_guard()) {
-      adopt_orphans();
+      descendants.emplace();
       ::prctl(PR_SET_PDEATHSIG, SIGCHLD);
     }
     if (auto written = sysfs_ ? sysfs_->update() : Result<void>(); !written)
@@ -45,7 +46,7 @@ class Supervisor {
     if (!child) return report(child.error(), status_of_failed_start(child.error()));
 
     const int status = wait_for(*child, *signals);
-    if (is_guard()) kill_descendants();
+    descendants.reset();
     if (is_orphan()) const TemporaryFolder left_behind(options_.state_folder);
     return status == exit_clean && sysfs_failed_ ? exit_failed : status;
   }

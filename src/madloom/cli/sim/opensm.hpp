@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -23,22 +24,34 @@ class OpenSm {
     std::string arguments;  ///< The user's, with blanks between them.
   };
 
+  /// At most one of these is called, once.
+  struct Outcomes {
+    std::function<void()> subnet_is_up;
+    std::function<void(const std::string& last_words)> keeps_failing;
+  };
+
   static Result<std::unique_ptr<OpenSm>> start(EventLoop& loop, const Options& options,
-                                               std::function<void()> subnet_is_up);
+                                               Outcomes outcomes);
 
   pid_t process() const { return process_; }
+  const std::string& log_path() const { return log_path_; }
   /// The end of its log, for when it has failed.
   std::string last_words();
 
  private:
   OpenSm() = default;
   bool read_log();
+  std::string tail() const;
+  void handle_line(const std::string& line);
 
   pid_t process_ = 0;
   FileDescriptor output_;
+  std::string log_path_;
   FileDescriptor log_copy_;
-  std::string tail_;
-  std::function<void()> subnet_is_up_;
+  std::deque<std::string> last_lines_;
+  std::string partial_line_;
+  unsigned failed_sweeps_ = 0;
+  Outcomes outcomes_;
   EventLoop::Watch watch_;
 };
 

@@ -1,8 +1,10 @@
 #include "madloom/cli/sim/processes.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <fstream>
+#include <iterator>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -32,6 +34,11 @@ rlimit inherited_file_limit() {
     return limit;
   }();
   return inherited;
+}
+
+std::vector<pid_t> children() {
+  std::ifstream list(fmt::format("/proc/self/task/{}/children", ::getpid()));
+  return {std::istream_iterator<pid_t>(list), {}};
 }
 
 Failure cannot_run(const std::string& program) {
@@ -86,18 +93,15 @@ std::optional<ChildExit> reap_child() {
   return ChildExit{child, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status)};
 }
 
-void adopt_orphans() { ::prctl(PR_SET_CHILD_SUBREAPER, 1); }
+Descendants::Descendants() : inherited_(children()) { ::prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
 // Each child that dies leaves its own children to us, for the next round.
-void kill_descendants() {
-  for (bool killed = true; killed;) {
-    killed = false;
-    std::ifstream children(fmt::format("/proc/self/task/{}/children", ::getpid()));
-    std::vector<pid_t> dying;
-    for (pid_t child = 0; children >> child;) {
-      if (::kill(child, SIGKILL) == 0) dying.push_back(child);
+Descendants::~Descendants() {
+  for (bool killed = true; std::exchange(killed, false);) {
+    for (const pid_t child : children()) {
+      if (std::ranges::count(inherited_, child) > 0 || ::kill(child, SIGKILL) != 0) continue;
+      killed = ::waitpid(child, nullptr, 0) == child || killed;
     }
-    for (const pid_t child : dying) killed = ::waitpid(child, nullptr, 0) == child || killed;
   }
 }
 

@@ -33,10 +33,19 @@ struct ChildExit {
 /// A child that has ended, if there is one.
 std::optional<ChildExit> reap_child();
 
-/// From now on, orphaned descendants become this process's children.
-void adopt_orphans();
-/// Kills every descendant, and waits until they are gone.
-void kill_descendants();
+/// Answers for every process that this one starts from now on, and for all that those start.
+class Descendants {
+ public:
+  /// Orphans among them become this process's children.
+  Descendants();
+  Descendants(const Descendants&) = delete;
+  Descendants& operator=(const Descendants&) = delete;
+  /// Kills them, and waits until they are gone.
+  ~Descendants();
+
+ private:
+  std::vector<pid_t> inherited_;  // A shell's, such as the reader in `madloom > >(sort)`.
+};
 
 /// Allows this process as many descriptors as it may have. Its children keep the old limit.
 void raise_file_limit();

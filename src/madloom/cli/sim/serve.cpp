@@ -52,11 +52,9 @@ class Console {
   EventLoop::Watch watch_;
 };
 
-void announce(Simulator& simulator, const Simulator::Options& options) {
-  if (options.fabric.sm == "opensm") {
-    std::fprintf(stderr, "madloom: OpenSM's log is %s/opensm.log\n",
-                 simulator.state_folder().c_str());
-  }
+void announce(Simulator& simulator) {
+  if (const OpenSm* opensm = simulator.opensm())
+    report({{}, "OpenSM's log is " + opensm->log_path()});
   if (auto printed = print("ready\n"); !printed) report(printed.error());
   if (::tcgetpgrp(STDIN_FILENO) != ::getpgrp()) return;
   // Opened anew, because the loop makes it non-blocking and stdin is the shell's too.
@@ -68,7 +66,7 @@ int run_serve(Simulator::Options& options) {
   const auto socket = socket_path(options.socket);
   if (!socket) return report(socket.error());
   options.socket = *socket;
-  return Simulator::run(options, [&](Simulator& simulator) { announce(simulator, options); });
+  return Simulator::run(options, announce);
 }
 
 }  // namespace

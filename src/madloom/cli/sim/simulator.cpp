@@ -17,12 +17,10 @@ int Simulator::run(const Options& options, const std::function<void(Simulator&)>
   if (!signals) return report(signals.error());
   auto folder = TemporaryFolder::create();
   if (!folder) return report(folder.error());
-  adopt_orphans();
 
   Simulator simulator(options, std::move(*topology), std::move(*folder), std::move(*signals));
-  const int status = simulator.serve(on_ready);
-  kill_descendants();
-  return status;
+  const Descendants descendants;
+  return simulator.serve(on_ready);
 }
 
 Simulator::Simulator(const Options& options, Topology topology, TemporaryFolder folder,
@@ -77,13 +75,17 @@ Result<void> Simulator::start_server(PortRef home) {
         share_with(*options_.group, folder_.path(), S_IRWXU | S_IRWXG | S_ISGID | S_ISVTX);
     if (!shared) return shared;
   }
-  auto server = Server::start(interpreter_, loop_,
-                              {.socket_path = socket_,
-                               .state_folder = folder_.path(),
-                               .group = options_.group,
-                               .default_host = home,
-                               .pcap_path = options_.fabric.pcap,
-                               .sm_is_starting = [this] { builtin_sm_.reset(); }});
+  auto server = Server::start(
+      interpreter_, loop_,
+      {.socket_path = socket_,
+       .state_folder = folder_.path(),
+       .group = options_.group,
+       .default_host = home,
+       .pcap_path = options_.fabric.pcap,
+       .sm_is_starting = [this] {
+         if (std::exchange(builtin_sm_, nullptr))
+           report({{}, "another subnet manager has started, so the built-in one steps aside"});
+       }});
   if (!server) return fail(server.error());
   server_ = std::move(*server);
   return {};
@@ -108,8 +110,11 @@ Result<void> Simulator::start_sm(PortRef home, const std::function<void()>& on_r
     return fail(std::errc::network_down, "OpenSM cannot run on {}: its link is down",
                 name_of(port));
   }
-  auto opensm = OpenSm::start(
-      loop_, {socket_, folder_.path(), &port, options_.fabric.opensm_arguments}, on_ready);
+  auto opensm =
+      OpenSm::start(loop_, {socket_, folder_.path(), &port, options_.fabric.opensm_arguments},
+                    {on_ready, [this](const std::string& log) {
+                       finish(report({{}, "OpenSM could not bring the subnet up:" + log}));
+                     }});
   if (!opensm) return fail(opensm.error());
   opensm_ = std::move(*opensm);
   return {};
@@ -133,6 +138,8 @@ void Simulator::show_script_result(const Result<control::Output>& result) {
 void Simulator::handle_signals() {
   while (const auto signal = read_signal(signals_)) {
     if (signal->number == SIGCHLD) continue;
+    if (opensm_ && !is_ready_)
+      report({{}, "stopped before the subnet was up:" + opensm_->last_words()});
     if (command_ == 0)
       return finish(options_.attach.command.empty() ? exit_clean : 128 + signal->number);
     // The command decides what a signal means, and the fabric lasts until it has.

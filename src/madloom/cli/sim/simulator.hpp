@@ -31,7 +31,8 @@ class Simulator {
 
   EventLoop& loop() { return loop_; }
   control::Interpreter& interpreter() { return interpreter_; }
-  const std::string& state_folder() const { return folder_.path(); }
+  /// Null without `--sm opensm`.
+  const OpenSm* opensm() const { return opensm_.get(); }
   /// Destroys the object before the fabric and the loop go.
   void keep(std::shared_ptr<void> object) { kept_.push_back(std::move(object)); }
 

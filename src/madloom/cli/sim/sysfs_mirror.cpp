@@ -1,6 +1,7 @@
 #include "madloom/cli/sim/sysfs_mirror.hpp"
 
 #include <filesystem>
+#include <fstream>
 #include <sstream>
 
 #include <fcntl.h>
@@ -10,6 +11,7 @@ namespace madloom::cli {
 Result<void> SysfsMirror::update() {
   const auto reply = host_.ask(ipc::Operation::describe_sysfs);
   if (!reply) return fail(reply.error());
+  if (written_.empty()) remove_other_adapters(reply->body);
   std::istringstream listing(reply->body);
   for (std::string name, content;
        std::getline(listing, name, '\0') && std::getline(listing, content, '\0');) {
@@ -19,6 +21,20 @@ Result<void> SysfsMirror::update() {
     known = content;
   }
   return {};
+}
+
+// An earlier run may have left its own. Only a folder that madloom made is touched.
+void SysfsMirror::remove_other_adapters(const std::string& listing) const {
+  std::error_code ignored;
+  for (const auto& adapter :
+       std::filesystem::directory_iterator(root_ + "/class/infiniband", ignored)) {
+    std::string maker;
+    std::ifstream(adapter.path() / "board_id") >> maker;
+    const std::string prefix =
+        fmt::format("class/infiniband/{}/", adapter.path().filename().string());
+    if (maker == "madloom" && listing.find(prefix) == std::string::npos)
+      std::filesystem::remove_all(adapter, ignored);
+  }
 }
 
 Result<void> SysfsMirror::write(const std::string& name, const std::string& content) const {

@@ -16,6 +16,7 @@ class SysfsMirror {
   Result<void> update();
 
  private:
+  void remove_other_adapters(const std::string& listing) const;
   Result<void> write(const std::string& name, const std::string& content) const;
 
   const RemoteHost& host_;
