@@ -22,7 +22,7 @@ bool is_capable_terminal(int descriptor) {
 }
 
 void show_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) report({{}, warning});
+  for (const std::string& warning : warnings) report({{}, "warning: " + warning});
 }
 
 /// The last line of the terminal. It is wiped at the end.

@@ -222,8 +222,7 @@ std::vector<Finding> check_cables(const Survey& survey) {
   return findings;
 }
 
-Task<std::vector<Finding>> check_fabric(Surveyor& surveyor, Survey& survey,
-                                        const CheckOptions& options) {
+Task<std::vector<Finding>> check_fabric(Surveyor& surveyor, Survey& survey, CheckOptions options) {
   std::vector<Finding> findings = co_await check_managers(surveyor, survey);
   append(findings, check_cables(survey));
   std::vector<Finding> addresses = check_addresses(survey);

@@ -29,7 +29,6 @@ struct CheckOptions {
 std::vector<Finding> check_cables(const Survey& survey);
 
 /// All that is wrong with a freshly discovered fabric. It changes nothing.
-Task<std::vector<Finding>> check_fabric(Surveyor& surveyor, Survey& survey,
-                                        const CheckOptions& options);
+Task<std::vector<Finding>> check_fabric(Surveyor& surveyor, Survey& survey, CheckOptions options);
 
 }  // namespace madloom

@@ -10,6 +10,8 @@ namespace {
 
 using Counters = PortCountersExtended;
 
+constexpr const char* silent_peer = "the peer is unreachable";
+
 void append_number(std::string& text, std::uint64_t number) {
   const fmt::format_int digits(number);
   text.append(digits.data(), digits.size());
@@ -108,7 +110,8 @@ void CounterReport::keep_errors() {
   std::vector<PortSample> kept;
   std::vector<PortSample> kept_earlier;
   for (std::size_t index = 0; index < samples.size(); ++index) {
-    if (samples[index].reading && new_errors(*this, index).empty()) continue;
+    const bool has_peer = survey.topology[samples[index].port].peer.has_value();
+    if (has_peer && samples[index].reading && new_errors(*this, index).empty()) continue;
     kept.push_back(samples[index]);
     if (!earlier.empty()) kept_earlier.push_back(earlier[index]);
   }
@@ -159,9 +162,11 @@ std::string to_table(const CounterReport& report, Table::Colour colour) {
             << "?";
     }
     if (const auto& reading = report.samples[index].reading) {
+      std::string errors = new_errors(report, index);
+      if (!topology[port].peer) errors.append(errors.empty() ? "" : "; ").append(silent_peer);
       table << data_cell(report, index, Counters::port_xmit_data)
             << data_cell(report, index, Counters::port_rcv_data) << wait_cell(report, index)
-            << new_errors(report, index);
+            << errors;
     } else {
       table << "?"
             << "?"
@@ -244,7 +249,7 @@ std::string to_csv(const CounterReport& report) {
       if (const auto rate = report.per_second(index, counter)) text += fmt::to_string(*rate);
     }
     text.append(",").append(reading ? saturated_counters(*reading, "", " ") : "").append(",");
-    text += !reading ? csv_cell(reading.error().message) : peer ? "" : "the peer is unreachable";
+    text += !reading ? csv_cell(reading.error().message) : peer ? "" : silent_peer;
     text += '\n';
   }
   return text;

@@ -17,7 +17,7 @@ struct CounterReport {
   CounterReport(const Survey& source, std::vector<PortSample> latest,
                 std::vector<PortSample> before = {});
 
-  /// Drops the ports that were read and have no errors or, with rates, no new ones.
+  /// Drops the ports that have no errors or, with rates, no new ones, unless something is unknown.
   void keep_errors();
 
   /// How much a counter of that sample rose. Nothing if it was reset or has stopped at its top.

@@ -17,6 +17,16 @@ using Lane = Surveyor::Lane;
 /// still fit the eight places of a common SMA's queue.
 constexpr unsigned blind_probes = 6;
 
+/// Await it to let the tasks that are ready run first.
+struct Yield : Suspension {
+  explicit Yield(Scheduler& owner) : scheduler(owner) {}
+  void await_suspend(std::coroutine_handle<> awaiter) {
+    coroutine = awaiter;
+    scheduler.post(*this);
+  }
+  Scheduler& scheduler;
+};
+
 bool is_up(const PortInfo& info) { return info[PortInfo::port_state] > PortState::down; }
 
 /// FDR10 shows as QDR, and only Mellanox's chips, under any brand, have the attribute that tells.
@@ -164,8 +174,25 @@ class Discovery {
     co_await read_port(port);
   }
 
+  /// Starts a switch only when the requests so far have left. That keeps the windows full with few
+  /// switches in hand, so the work stays in the cache however large the fabric is.
+  Task<> start_switches() {
+    Lane ordinary;
+    const std::array lanes{&blind_, &ordinary};
+    for (; !unexplored_.empty(); unexplored_.pop_front()) {
+      for (Lane* lane : lanes) {
+        Pacer::Turn turn(surveyor_.smp_pacer(), *lane);
+        co_await turn;
+      }
+      tasks_.spawn(explore_switch(unexplored_.front()));
+      Yield first_request(surveyor_.requester());
+      co_await first_request;
+    }
+  }
+
   Task<> explore_switch(PortRef entry) {
     const PortRef self{entry.node, 0};
+    take_description(self, co_await get<NodeDescription>(self));
     // Port 0 says which speed fields of the other ports count.
     co_await read_port(self);
     // Switches that are wired alike start at different ports, so their probes do not converge.
@@ -177,7 +204,6 @@ class Discovery {
                             return explore_port({entry.node, number}, number != entry.number);
                           });
     co_await ports;
-    take_description(self, co_await get<NodeDescription>(self));
     if (const auto info = co_await get<SwitchInfo>(self)) {
       topology().nodes[entry.node].enhanced_port0 = (*info)[SwitchInfo::enhanced_port0];
     } else {
@@ -251,7 +277,8 @@ class Discovery {
       topology()[entry].guid = info[NodeInfo::port_guid];
       tasks_.spawn(explore_adapter(entry, is_new));
     } else if (is_new) {
-      tasks_.spawn(explore_switch(entry));
+      unexplored_.push_back(entry);
+      if (unexplored_.size() == 1) tasks_.spawn(start_switches());
     }
   }
 
@@ -318,7 +345,8 @@ class Discovery {
   tsl::robin_set<NodeIndex> failed_nodes_;
   std::vector<FailedProbe> failed_probes_;
   std::vector<PortRef> too_far_;
-  std::deque<Lane> lanes_;  // By node.
+  std::deque<PortRef> unexplored_;  // The port by which each of these switches was found.
+  std::deque<Lane> lanes_;          // By node.
   Lane blind_{.width = blind_probes, .is_shared = true};
   TaskGroup tasks_;
 };

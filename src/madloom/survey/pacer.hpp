@@ -69,6 +69,8 @@ class [[nodiscard]] Pacer::Turn : public Suspension {
 
   /// Tells the pacer that the reply has come.
   void answered();
+  /// Likewise that the request has used up its tries: the silence is a dead node's, and no stall.
+  void timed_out() { pacer_.silent_rounds_ = 0; }
 
  private:
   friend class Pacer;

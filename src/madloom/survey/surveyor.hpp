@@ -45,7 +45,7 @@ class Surveyor {
   void forget_nodes();
 
   Requester& requester() { return requester_; }
-  const Pacer& smp_pacer() const { return smp_pacer_; }
+  Pacer& smp_pacer() { return smp_pacer_; }
   std::uint64_t answered_count() const { return answered_count_; }
   /// Rounds that ended without a reply.
   std::uint64_t timeout_count() const { return timeout_count_; }
@@ -70,6 +70,7 @@ class Surveyor {
         ++answered_count_;
         co_return result;
       }
+      turn.timed_out();
       ++lane.timeouts_in_a_row;
       ++timeout_count_;
       if (round == second || has_given_up_on(lane)) co_return silence(result.error(), round);

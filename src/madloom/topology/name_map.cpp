@@ -83,6 +83,7 @@ class NameMapReader {
       return fail(std::errc::invalid_argument, "{}: no line has the form GUID \"NAME\"",
                   file_name_);
     }
+    if (map_.names.empty()) map_.warnings.push_back(file_name_ + ": it names no node");
     return std::move(map_);
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include "madloom/base/bytes.hpp"
@@ -60,6 +61,11 @@ class TextWriter {
     fmt::format_to(fmt::appender(text_), format, std::forward<Args>(args)...);
   }
 
+  template <class... Texts>
+  void put_all(const Texts&... texts) {
+    (text_.append(std::string_view(texts)), ...);
+  }
+
   bool on_switch(PortRef port) const { return topology_.nodes[port.node].is_switch(); }
 
   /// The port whose GUID and LID stand for this one.
@@ -85,16 +91,23 @@ class TextWriter {
     }
   }
 
+  // Nearly every line is one of these, so they avoid formats that are parsed at run time.
   void put_cable(PortRef near, PortRef far) {
     const auto& port = topology_[near];
-    put("[{}]", near.number);
-    if (!on_switch(near)) put("({:x}) ", raw(port.guid));
-    put("\t\"{}\"[{}]", labels_[far.node].id, far.number);
-    if (!on_switch(far)) put("{}({:x}) ", on_switch(near) ? "" : " ", raw(topology_[far].guid));
-    put("\t\t# ");
+    const auto put_guid = [&](PortRef end) {
+      text_.append(fmt::format(FMT_COMPILE("({:x}) "), raw(topology_[end].guid)));
+    };
+    put_all("[", fmt::format_int(near.number).c_str(), "]");
+    if (!on_switch(near)) put_guid(near);
+    put_all("\t\"", labels_[far.node].id, "\"[", fmt::format_int(far.number).c_str(), "]");
+    if (!on_switch(far)) {
+      if (!on_switch(near)) put_all(" ");
+      put_guid(far);
+    }
+    put_all("\t\t# ");
     if (!on_switch(near)) put("lid {} lmc {} ", raw(port.lid), port.lmc);
-    put("\"{}\" lid {} {}\n", labels_[far.node].remark, raw(addressed(far).lid),
-        to_string(port.rate));
+    put_all("\"", labels_[far.node].remark, "\" lid ",
+            fmt::format_int(raw(addressed(far).lid)).c_str(), " ", to_string(port.rate), "\n");
   }
 
   const Topology& topology_;

@@ -1,0 +1,1 @@
+from programs.conftest import serve  # noqa: F401

@@ -1,0 +1,1 @@
+madloom_test(survey madloom::survey madloom::manager)
