@@ -109,20 +109,24 @@ class Bench:
         results = {each["run_name"]: each for each in report["benchmarks"]
                    if each["aggregate_name"] == "median"}
         few, many = (results[f"requests/{count}"] for count in (16, 65536))
-        transfer, copy = (results[name]["real_time"] / 1e6
-                          for name in ("rmpp_transfer", "memcpy_in_pieces"))
+        transfer, large, larger, copy = (results[name]["real_time"] / 1e6 for name in (
+            "rmpp_transfer/16", "rmpp_transfer/48", "rmpp_transfer/480", "memcpy_in_pieces"))
         heading("The engine", "Work", "Cost", "Against", "Ratio")
         print(f"| A request with 65,536 outstanding ({many['allocations']:.0f} allocations) "
               f"| {many['real_time']:.0f} ns | {few['real_time']:.0f} ns with 16 "
               f"| {many['real_time'] / few['real_time']:.1f}x |")
         print(f"| RMPP of 16 MiB | {transfer:.1f} ms | {copy:.1f} ms for `memcpy` in 200-byte "
               f"pieces | {transfer / copy:.1f}x |")
+        print(f"| RMPP of 480 MiB | {larger:.0f} ms | {large:.0f} ms for a tenth of it "
+              f"| {larger / large:.1f}x |")
 
     def library(self) -> None:
         """The library against libibmad."""
-        print("\n### The library against libibmad\n", flush=True)
-        subprocess.run([MADLOOM, "sim", "run", "fat-tree:8", "--", BUILD / "bench/queries"],
-                       check=True)
+        for hop in "01":
+            print(f"\n### The library against libibmad, with `--hop-us {hop}`\n\n```", flush=True)
+            subprocess.run([MADLOOM, "sim", "run", "fat-tree:8", "--hop-us", hop, "--",
+                            str(BUILD / "bench/queries")], check=True)
+            print("```")
 
     def one_core(self) -> None:
         """Stock programs again, with everything on one core."""

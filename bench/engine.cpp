@@ -68,7 +68,8 @@ void rmpp_transfer(benchmark::State& state) {
   Engine receiver;
   const AgentNumber agent = sender.register_agent(sa_agent).value();
   receiver.register_agent(sa_agent).value();
-  Buffer message = make_message(transport_header_bytes(sa_agent.mgmt_class) + transfer_bytes);
+  Buffer message =
+      make_message(transport_header_bytes(sa_agent.mgmt_class) + (state.range() << 20));
   const auto carry = [](Engine& from, Engine& to) {
     while (const auto transmit = from.poll_transmit()) to.handle_packet(*transmit, {});
   };
@@ -84,7 +85,7 @@ void rmpp_transfer(benchmark::State& state) {
       state.SkipWithError("it did not arrive");
   }
 }
-BENCHMARK(rmpp_transfer);
+BENCHMARK(rmpp_transfer)->Arg(16)->Arg(48)->Arg(480);  // MiB.
 
 void memcpy_in_pieces(benchmark::State& state) {
   const Buffer source(transfer_bytes, 1);

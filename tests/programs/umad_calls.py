@@ -27,12 +27,12 @@ def tid_of(mad):
 class Port:
     """An open port with one agent."""
 
-    def __init__(self, mgmt_class=DIRECTED, methods=0):
+    def __init__(self, mgmt_class=DIRECTED, methods=0, rmpp=True):
         self.id = library.umad_open_port(None, 0)
         assert self.id >= 0
         self.qp = int(mgmt_class != DIRECTED)
         mask = (ctypes.c_long * 2)(methods, 0)
-        self.agent = library.umad_register(self.id, mgmt_class, 1, self.qp, mask)
+        self.agent = library.umad_register(self.id, mgmt_class, 1, int(self.qp and rmpp), mask)
         assert self.agent >= 0
 
     def send(self, mad, lid=0xFFFF, timeout=5000):
