@@ -15,27 +15,27 @@ struct SpeedFacts {
   double lane_gigabits;
 };
 
-constexpr std::array<SpeedFacts, 9> speeds{{{"SDR", 2.5},
-                                            {"DDR", 5},
-                                            {"QDR", 10},
-                                            {"FDR10", 10},
-                                            {"FDR", 14},
-                                            {"EDR", 25},
-                                            {"HDR", 50},
-                                            {"NDR", 100},
-                                            {"XDR", 200}}};
+constexpr std::array<SpeedFacts, 9> speed_facts{{{"SDR", 2.5},
+                                                 {"DDR", 5},
+                                                 {"QDR", 10},
+                                                 {"FDR10", 10},
+                                                 {"FDR", 14},
+                                                 {"EDR", 25},
+                                                 {"HDR", 50},
+                                                 {"NDR", 100},
+                                                 {"XDR", 200}}};
 
 }  // namespace
 
-std::string_view to_string(LinkSpeed speed) { return speeds[raw(speed)].name; }
+std::string_view to_string(LinkSpeed speed) { return speed_facts[raw(speed)].name; }
 
 std::string to_string(LinkRate rate) {
   return fmt::format("{}x{}", raw(rate.width), to_string(rate.speed));
 }
 
 std::optional<LinkSpeed> parse_link_speed(std::string_view text) {
-  for (std::size_t index = 0; index < speeds.size(); ++index) {
-    if (equal_ignoring_case(text, speeds[index].name)) return static_cast<LinkSpeed>(index);
+  for (std::size_t index = 0; index < speed_facts.size(); ++index) {
+    if (equal_ignoring_case(text, speed_facts[index].name)) return static_cast<LinkSpeed>(index);
   }
   return std::nullopt;
 }
@@ -54,7 +54,7 @@ std::optional<LinkRate> parse_link_rate(std::string_view text) {
 }
 
 double gigabits_per_second(LinkRate rate) {
-  return raw(rate.width) * speeds[raw(rate.speed)].lane_gigabits;
+  return raw(rate.width) * speed_facts[raw(rate.speed)].lane_gigabits;
 }
 
 }  // namespace madloom
