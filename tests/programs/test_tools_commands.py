@@ -75,6 +75,15 @@ def test_diff_names_a_pulled_cable_live_and_between_files(serve, tmp_path):
     assert "nowhere" in madloom("diff", tmp_path / "nowhere", "fat-tree:4", status=2).stderr
 
 
+@pytest.mark.parametrize("kind", ["text", "json"])
+def test_a_partial_topology_says_so_when_it_is_read(serve, kind):
+    fabric = serve("fat-tree:4", "--fast-timeouts")
+    fabric.ctl("silence", "leaf01-00")
+    saved = tool(fabric, "discover", "--format", kind, status=3).stdout
+    done = madloom("diff", "fat-tree:4", "-", input=saved, status=3)
+    assert done.stderr.count("may be incomplete") == 1
+
+
 def test_a_saved_topology_skips_discovery_and_names_a_dead_node(serve, tmp_path):
     fabric = serve("fat-tree:8", "--fast-timeouts")
     saved = tmp_path / "saved"

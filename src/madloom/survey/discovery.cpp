@@ -198,7 +198,7 @@ class Discovery {
     // Switches that are wired alike start at different ports, so their probes do not converge.
     std::vector<unsigned> numbers(topology().nodes[entry.node].port_count());
     std::iota(numbers.begin(), numbers.end(), 1);
-    std::ranges::rotate(numbers, numbers.begin() + entry.node % numbers.size());
+    std::rotate(numbers.begin(), numbers.begin() + entry.node % numbers.size(), numbers.end());
     auto ports = for_each(surveyor_.requester(), numbers, lanes_[entry.node].width,
                           [this, entry](unsigned number) {
                             return explore_port({entry.node, number}, number != entry.number);
