@@ -56,6 +56,7 @@ Result<void> check_sense(const NodeInfo& info, bool is_local) {
 Survey sorted(Survey found) {
   const auto& nodes = found.topology.nodes;
   std::vector<std::tuple<bool, Guid, NodeIndex>> order;
+  order.reserve(nodes.size());
   for (const auto& node : nodes) order.emplace_back(!node.is_switch(), node.guid, order.size());
   std::ranges::sort(order);
   std::vector<NodeIndex> new_index(nodes.size());
