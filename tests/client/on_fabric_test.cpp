@@ -156,11 +156,12 @@ TEST_F(OnFabric, GetMultiIsDoubleSided) {
   serve_sa(1, [&](const Incoming& request) {
     const auto query = MultiPathRecord::from(request.data());
     EXPECT_EQ(request.data().size(), MultiPathRecord::size_bytes + 50 * 16);
-    return request.reply_table(std::vector<PathRecord>(query[MultiPathRecord::sgid_count] *
-                                                       query[MultiPathRecord::dgid_count]));
+    return request.reply_table(std::vector<PathRecord>(query[MultiPathRecord::numb_path]));
   });
-  EXPECT_EQ(must(client.run(client.sa.paths(std::vector<Gid>(20), std::vector<Gid>(30)))).size(),
-            600);
+  const auto some = Query<MultiPathRecord>().where(MultiPathRecord::numb_path, 100);
+  EXPECT_EQ(
+      must(client.run(client.sa.paths(std::vector<Gid>(20), std::vector<Gid>(30), some))).size(),
+      100);
   EXPECT_FALSE(client.run(client.sa.paths(std::vector<Gid>(256), std::vector<Gid>(1))));
 }
 

@@ -222,6 +222,50 @@ TEST_F(ScriptedSa, SilentRedirectionFallsBackToTheSm) {
   EXPECT_TRUE(get(1));
 }
 
+TEST_F(ScriptedSa, RedirectionThatThePortRefusesFallsBackToTheSm) {
+  probe_answer = redirect_to(9);
+  port.refused_lid = Lid{9};
+  for (unsigned lid = 1; lid <= 3; ++lid) {
+    EXPECT_TRUE(get(lid));
+    pass(1ms);
+  }
+}
+
+TEST_F(ScriptedSa, RedirectionThatCannotLeaveThePortFallsBackToTheSm) {
+  probe_answer = redirect_to(9);
+  must(client.run(client.sa.probe()));
+  agent = [&](const Sent& query) {
+    query.to.lid == Lid{9} ? port.end(query, Outcome::send_failed) : echo(query);
+  };
+  EXPECT_TRUE(get(1));
+  EXPECT_EQ(client.sa.channel().peer()->lid, Lid{1});
+}
+
+TEST_F(ScriptedSa, FailuresShareAReadingOfThePortsStatus) {
+  agent = [&](const Sent& query) { port.time_out(query); };
+  for (int round = 0; round < 10; ++round) EXPECT_FALSE(get(1));
+  EXPECT_EQ(port.status_reads, 2);
+  port.state.lid = port.state.sm_lid = Lid{};
+  pass(100ms);
+  for (int round = 0; round < 10; ++round) {
+    EXPECT_FALSE(get(1));
+    EXPECT_FALSE(client.run(client.smp.get<NodeInfo>(must(SmpRoute::parse("0", Lid{5})))));
+  }
+  EXPECT_EQ(port.status_reads, 3);
+}
+
+TEST_F(ScriptedSa, ValueWithoutASelectorMeansExactlyAndTheReverseIsRefused) {
+  const auto path = client.run(client.sa.get(Query<PathRecord>().where(PathRecord::mtu, 4)));
+  EXPECT_EQ(path.value()[PathRecord::mtu_selector], Selector::exactly);
+  EXPECT_EQ(View<SaHeader>(queries[0].bytes)[SaHeader::component_mask], 3 << 16);
+  const auto with = [&](Selector selector) {
+    return client.run(
+        client.sa.get(Query<PathRecord>().where(PathRecord::rate_selector, selector)));
+  };
+  EXPECT_EQ(code_of(with(Selector::less_than)), std::errc::invalid_argument);
+  EXPECT_TRUE(with(Selector::best));
+}
+
 TEST_F(ScriptedSa, QueryFollowsAnSmThatMovedWhileItWaited) {
   agent = [&](const Sent& query) {
     port.state.sm_lid = Lid{6};
@@ -292,6 +336,7 @@ TEST_F(ScriptedSa, PortWithoutAnSmFailsAtOnce) {
   port.state.state = PortState::init;
   EXPECT_THAT(get(1).error().message, HasSubstr("is a subnet manager running?"));
   port.state.state = PortState::active;
+  pass(100ms);
   EXPECT_TRUE(get(1));
 }
 

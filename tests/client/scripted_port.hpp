@@ -42,9 +42,10 @@ class ScriptedPort final : public MadPort {
     return bytes;
   }
 
-  void time_out(const Sent& request) {
-    inbox_.emplace_back(Received{.agent = request.agent, .outcome = Outcome::timed_out},
-                        request.bytes);
+  void time_out(const Sent& request) { end(request, Outcome::timed_out); }
+
+  void end(const Sent& request, Outcome outcome) {
+    inbox_.emplace_back(Received{.agent = request.agent, .outcome = outcome}, request.bytes);
   }
 
   Result<AgentId> register_agent(const AgentSpec&) override { return AgentId{next_agent_++}; }
@@ -52,9 +53,13 @@ class ScriptedPort final : public MadPort {
   void cancel(AgentId, MgmtClass, std::uint32_t) override { ++cancels; }
   int fd() const override { return -1; }
   TimePoint now() const override { return now_; }
-  Result<PortStatus> status() override { return state; }
+  Result<PortStatus> status() override {
+    ++status_reads;
+    return state;
+  }
 
   Result<void> send(AgentId agent, const Address& to, Bytes message, const SendOptions&) override {
+    if (to.lid == refused_lid) return fail(std::errc::invalid_argument, "cannot send there");
     sent.push_back({agent, to, Buffer(message.begin(), message.end()), now_});
     if (script) script(sent.back());
     return {};
@@ -79,6 +84,8 @@ class ScriptedPort final : public MadPort {
   std::function<void(const Sent&)> script;
   std::deque<Sent> sent;
   unsigned cancels = 0;
+  unsigned status_reads = 0;
+  std::optional<Lid> refused_lid;
   bool is_gone = false;
   PortStatus state{.adapter_name = "test0",
                    .number = 1,

@@ -128,6 +128,21 @@ TEST(BuiltinSa, GivesEachPairOfLidsOnceAndDisjointOnesFirst) {
   EXPECT_THAT(x.table(Query<NodeRecord>().where(NodeRecord::lid, Lid{103})), testing::SizeIs(1));
 }
 
+TEST(BuiltinSa, GetMultiGivesEveryPathOfPortsWithManyLidsOrFails) {
+  Topology tree = must(load_topology("fat-tree:4"));
+  std::vector<Gid> gids;
+  for (NodeIndex node = 1; node <= 4; ++node) {
+    tree[{node, 1}].lid = Lid{64 * node};
+    tree[{node, 1}].lmc = node == 4 ? 4 : 3;
+    gids.push_back(Gid::from(default_gid_prefix, tree[{node, 1}].guid));
+  }
+  Customer x(std::move(tree));
+  const std::vector<Gid> three(gids.begin(), gids.end() - 1);
+  EXPECT_EQ(must(x.client.run(x.client.sa.paths(three, three))).size(), 9U * 64);
+  EXPECT_EQ(code_of(x.client.run(x.client.sa.paths({gids[0]}, {gids[3]}))),
+            std::errc::result_out_of_range);
+}
+
 TEST(BuiltinSa, ForgetsAPortThatHasLeft) {
   Customer x;
   const Guid guid = x.table<NodeRecord>().at(3)[NodeInfo::port_guid];
@@ -186,6 +201,24 @@ TEST(Notices, IncludeTrapsAndFollowTheFilter) {
   must(x.client.run(subscription->stop()));
   x.control("ReLink \"host00015 mlx5_0\"");
   EXPECT_THAT(x.notices(*subscription), IsEmpty());
+}
+
+TEST(Notices, WaitForASubscriberThatIsSlow) {
+  Customer x;
+  const auto subscription = x.subscribe({notices_of(TrapNumber::port_out_of_service)});
+  x.control("Unlink leaf03-01");
+  x.control("Wait 12");
+  EXPECT_THAT(x.notices(*subscription),
+              ElementsAre("65 host00014 mlx5_0", "65 host00015 mlx5_0", "65 leaf03-01"));
+}
+
+TEST(BuiltinSm, ReroutesBeforeATrapLeaves) {
+  for (const char* command : {"Unlink leaf03-01[3]", "Unlink leaf03-01[4]"}) {
+    Customer x;
+    x.control(command);
+    x.control("Wait 0.1");
+    EXPECT_EQ(x.sim->fabric().next_deadline(), never) << "a trap awaits its repetition";
+  }
 }
 
 TEST(Notices, StopForASubscriberThatHasDied) {

@@ -126,6 +126,7 @@ QUERIES = [
     f"{PATH} Rate=100Gb/s", f"{PATH} Rate=300Gb/s", f"{PATH} Rate=2.5Gb/s RateSelector=LessThan",
     f"{PATH} Rate=100Gb/s RateSelector=GreaterThan", f"{PATH} Rate=60", f"{PATH} PacketLifeTime=5",
     f"{PATH} PacketLifeTime=25", f"{PATH} PacketLifeTime=5 PacketLifeTimeSelector=LessThan",
+    f"{PATH} HopLimit=7", f"{PATH} Preference=3",
     f"MPR SGID={ONE} DGID={TWO} NumbPath=1 SL=2", f"MPR SGID={ONE} DGID=fe80::9 NumbPath=1",
     f"MPR SGID={ONE} DGID={TWO} DGID=fe80::2:c903:10:1f NumbPath=9"]
 

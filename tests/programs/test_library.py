@@ -95,6 +95,13 @@ def test_our_ping_with_ibpings_server(small):
     assert result["host"].startswith(socket.gethostname())
 
 
+@pytest.mark.parametrize("words, status, cause", [
+    (["--serve"], 2, "serve inside `sim run`"),
+    (["fe80::2:c903:10:3", "-c", "1", "--gid-index", "1"], 1, "from a RoCE port")])
+def test_ping_says_why_it_cannot_start(words, status, cause):
+    assert cause in madloom("ping", "--sim", "fat-tree:2", *words, status=status).stderr
+
+
 def test_ibpings_client_with_our_server(small):
     server = start_and_await(small, MADLOOM, "ping", "--serve", host=host(9), saying="answering")
     target = small.lid(host(9))

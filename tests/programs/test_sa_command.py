@@ -167,6 +167,15 @@ def test_get_multi_gives_the_paths_of_single_queries(busy):
         (gid(source), gid(target)) for source in (0, 1) for target in range(2, 11)}
 
 
+@pytest.mark.parametrize("sm", ["builtin", "opensm"])
+@pytest.mark.parametrize("limit, count", [([], 256), (["NumbPath=120"], 120)])
+def test_get_multi_is_whole_past_what_an_sa_takes_at_once(busy, sm, limit, count):
+    words = ["MPR", *limit, *(f"{end}={gid(n)}" for end in ("SGID", "DGID") for n in range(16))]
+    paths = sa(busy, *words) if sm == "opensm" else json.loads(
+        madloom("sa", "--sim=fat-tree:4", "--format=json", *words).stdout)
+    assert len({(path["SGID"], path["DGID"]) for path in paths}) == len(paths) == count
+
+
 def test_set_and_delete_change_the_sa(busy):
     service = ("ServiceRecord", "ServiceID=0x18", f"ServiceGID={gid(0)}", "ServiceP_Key=0xffff")
     sa(busy, *service, "ServiceLease=600", "ServiceName=brief", "--method=set")
@@ -198,6 +207,9 @@ def test_fabric_without_an_sm_says_so():
     (["NR", "LID=1", "lid=2"], "given twice"),
     (["LFTR", "Port[3]=1"], "cannot select by this field"),
     (["MPR", "SGID=fe80::1"], "1 to 255 destinations"),
+    (["MPR", "SGID=fe80::1", "DGID=fe80::2", "SGIDCount=2"], "follow from the GIDs"),
+    (["MPR", "SGID=fe80::1", "DGID=fe80::2", "--method=get"], "has no --method get"),
+    (["PR", "SLID=1", "RateSelector=LessThan"], "needs a value for Rate"),
     (["SR", "--method=delete"], "needs Field=value")])
 def test_bad_query_is_refused_before_anything_is_sent(words, cause):
     assert cause in madloom("sa", "--sim", "fat-tree:2", *words, status=2).stderr

@@ -57,6 +57,8 @@ class TaskGroup : private Waiter {
 template <class Items, class Work>
 Task<> for_each(Scheduler& scheduler, Items& items, std::size_t window, Work work) {
   using Iterator = decltype(std::begin(items));
+  static_assert(std::is_same_v<decltype(work(*std::begin(items))), Task<>>,
+                "for_each would discard the tasks' values and errors: use collect");
   constexpr auto worker = [](Iterator& next, Iterator end, Work& shared) -> Task<> {
     while (next != end) {
       auto task = shared(*next++);

@@ -11,6 +11,7 @@
 #include "madloom/cli/tool.hpp"
 #include "madloom/client/client.hpp"
 #include "madloom/client/describe.hpp"
+#include "madloom/client/redirect.hpp"
 #include "madloom/wire/assignment.hpp"
 
 namespace madloom::cli {
@@ -22,6 +23,7 @@ struct PingOptions {
   ToolOptions tool;
   std::string target;
   std::optional<std::uint64_t> count;
+  std::optional<unsigned> gid_index;
   unsigned interval_ms = 1000;
   bool serve = false;
 };
@@ -36,16 +38,18 @@ Result<Address> parse_target(const std::string& text) {
 }
 
 /// Only Ethernet delivers by GID alone. Elsewhere the SA knows the LID.
-Result<Address> resolve(Client& client, const Address& target) {
-  if (!target.grh) return client.address_of(target.lid);
+Result<Address> resolve(Client& client, Address target, std::optional<unsigned> gid_index) {
   const auto status = client.port_status();
   if (!status) return fail(status.error());
-  if ((*status)->link_layer == LinkLayer::ethernet) return target;
-  Query<PathRecord> query;
-  query.where(PathRecord::sgid, (*status)->gid).where(PathRecord::dgid, target.grh->gid);
-  const auto path = client.run(client.sa.get(query.where(PathRecord::numb_path, 1)));
-  if (!path) return fail(path.error());
-  return client.address_of((*path)[PathRecord::dlid]);
+  if (target.grh && (*status)->link_layer == LinkLayer::ethernet) {
+    target.grh->gid_index = static_cast<std::uint8_t>(gid_index.value_or(0));
+    return target;
+  }
+  if (gid_index) {
+    return fail(std::errc::invalid_argument, "--gid-index is for pinging a GID from a RoCE port");
+  }
+  if (!target.grh) return client.address_of(target.lid);
+  return client.run(address_of_gid(client, target.grh->gid, client.sa.channel().options()));
 }
 
 class Pinger {
@@ -149,8 +153,13 @@ int serve(Client& client) {
 }
 
 int run_ping(const PingOptions& options) {
-  if (options.serve == !options.target.empty() || (options.serve && options.count)) {
+  if (options.serve == !options.target.empty() ||
+      (options.serve && (options.count || options.gid_index))) {
     return report({{}, "give either a LID or GID to ping, or --serve"}, exit_bad_input);
+  }
+  if (!options.tool.sim.empty() && options.serve) {
+    return report({{}, "nobody else can reach a fabric made with --sim: serve inside `sim run`"},
+                  exit_bad_input);
   }
   if (!options.tool.sim.empty() && !options.count) {
     return report({{}, "time is virtual with --sim, so only a ping with -c ends"}, exit_bad_input);
@@ -163,7 +172,7 @@ int run_ping(const PingOptions& options) {
   const auto target = parse_target(options.target);
   if (!target) return report(target.error(), exit_bad_input);
   return with_client(options.tool, [&](Client& client) {
-    const auto to = resolve(client, *target);
+    const auto to = resolve(client, *target, options.gid_index);
     return to ? Pinger(options, client, *to).run() : report(to.error());
   });
 }
@@ -177,6 +186,8 @@ void add_ping(Command program) {
       .number("-c,--count", options.count, 1, UINT64_MAX, "stop after N pings")
       .number("-i,--interval", options.interval_ms, 0, 3'600'000,
               "milliseconds between pings (default: 1000)")
+      .number("--gid-index", options.gid_index, 0, UINT8_MAX,
+              "which GID of a RoCE port sends (default: 0)")
       .flag("-S,--serve", options.serve, "answer pings until stopped");
   add_tool_options(command, options.tool);
   command.examples(

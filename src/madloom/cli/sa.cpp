@@ -22,6 +22,12 @@ struct SaOptions {
 struct TypedQuery {
   SaRequest request;
   Buffer record;
+  std::vector<Gid> sources;  ///< For GetMulti.
+  std::vector<Gid> destinations;
+
+  Query<MultiPathRecord> multi_path() const {
+    return {MultiPathRecord::from(record), request.component_mask};
+  }
 };
 
 /// Applies "Field=value" words, and gives their ComponentMask.
@@ -38,20 +44,6 @@ Result<std::uint64_t> assign_all(const Schema& schema, MutableBytes record,
     mask |= *bits;
   }
   return mask;
-}
-
-/// Without its selector, an SA may ignore an MTU, a rate or a lifetime. The user means "exactly".
-void add_selectors(const Schema& schema, MutableBytes record, std::uint64_t& mask) {
-  for (std::size_t index = 1; index < schema.fields.size(); ++index) {
-    const FieldInfo& selector = schema.fields[index - 1];
-    const FieldInfo& value = schema.fields[index];
-    if ((mask & value.component_mask) == 0 || (mask & selector.component_mask) != 0 ||
-        selector.name != std::string(value.name) + "Selector") {
-      continue;
-    }
-    store_bits(record.data(), selector.range, raw(Selector::exactly));
-    mask |= selector.component_mask;
-  }
 }
 
 /// Takes the words "NAME=GID" out of the list.
@@ -75,10 +67,11 @@ Result<std::vector<Gid>> take_gids(std::vector<std::string>& words, std::string_
 Result<TypedQuery> read_query(Method method, const Schema& schema,
                               const std::vector<std::string>& words) {
   TypedQuery query{{method, &schema}, Buffer(schema.size_bytes)};
-  const auto mask = assign_all(schema, query.record, words);
+  const auto mask = assign_all(schema, query.record, words).and_then([&](std::uint64_t given) {
+    return complete_selectors(schema, query.record, given);
+  });
   if (!mask) return fail(mask.error());
   query.request.component_mask = *mask;
-  add_selectors(schema, query.record, query.request.component_mask);
   return query;
 }
 
@@ -89,14 +82,14 @@ Result<TypedQuery> read_multi_path_query(std::vector<std::string> words) {
   if (!destinations) return fail(destinations.error());
   auto query = read_query(Method::get_multi, schema_for<MultiPathRecord>, words);
   if (!query) return query;
-  Query<MultiPathRecord> fixed{MultiPathRecord::from(query->record), query->request.component_mask};
-  auto record = multi_path_request(fixed, *sources, *destinations);
-  if (!record) {
-    return fail(record.error().code, "{}: give each as SGID=... or DGID=...",
-                record.error().message);
+  const auto checked =
+      check_multi_path_query(query->multi_path(), sources->size(), destinations->size());
+  if (!checked) {
+    return fail(checked.error().code, "{}: give each as SGID=... or DGID=...",
+                checked.error().message);
   }
-  query->record = std::move(*record);
-  query->request.component_mask = fixed.component_mask;
+  query->sources = *sources;
+  query->destinations = *destinations;
   return query;
 }
 
@@ -104,6 +97,10 @@ Result<TypedQuery> read_query(const SaOptions& options) {
   const auto found = find_attribute(sa_catalogue(), options.record);
   if (!found) return fail(found.error());
   const Schema& schema = **found;
+  const bool has_own_method = schema.id == MultiPathRecord::id || schema.id == TraceRecord::id;
+  if (has_own_method && options.method != "table") {
+    return fail(std::errc::invalid_argument, "{} has no --method {}", schema.name, options.method);
+  }
   const bool changes = options.method == "set" || options.method == "delete";
   if (changes && options.assignments.empty()) {
     return fail(std::errc::invalid_argument, "--method {} needs Field=value", options.method);
@@ -120,9 +117,19 @@ Result<TypedQuery> read_query(const SaOptions& options) {
   return read_query(is_single ? Method::get : Method::get_table, schema, options.assignments);
 }
 
-int query_sa(const SaOptions& options, SaRequest request, Client& client) {
+Result<void> ask(Client& client, const TypedQuery& query, const std::function<void(Bytes)>& take) {
+  if (query.request.method != Method::get_multi)
+    return client.run(client.sa.ask(query.request, take));
+  const auto paths =
+      client.run(client.sa.paths(query.sources, query.destinations, query.multi_path()));
+  if (!paths) return fail(paths.error());
+  for (const PathRecord& path : *paths) take(path.bytes);
+  return {};
+}
+
+int query_sa(const SaOptions& options, const TypedQuery& query, Client& client) {
   const bool is_json = options.tool.format == "json";
-  const Schema& schema = request.reply_schema();
+  const Schema& schema = query.request.reply_schema();
   std::string text;
   const auto add_record = [&](Bytes record) {
     if (is_json) text += text.empty() ? "[\n  " : ",\n  ";
@@ -130,7 +137,7 @@ int query_sa(const SaOptions& options, SaRequest request, Client& client) {
     (is_json ? append_json : append_text)(text, schema, record);
   };
   client.sa.set_sm_key(options.sm_key);
-  if (const auto asked = client.run(client.sa.ask(request, add_record)); !asked) {
+  if (const auto asked = ask(client, query, add_record); !asked) {
     return report(asked.error());
   }
   if (is_json) text += text.empty() ? "[]\n" : "\n]\n";
@@ -143,7 +150,7 @@ int run_sa(const SaOptions& options) {
   if (!query) return report(query.error(), exit_bad_input);
   query->request.record = query->record;
   return with_client(options.tool,
-                     [&](Client& client) { return query_sa(options, query->request, client); });
+                     [&](Client& client) { return query_sa(options, *query, client); });
 }
 
 }  // namespace

@@ -171,12 +171,16 @@ Result<void> Exchange::send(const SendOptions& options) {
   tid_ = requester.next_tid();
   header.set(MadHeader::tid_low, tid_);
   const auto sent = requester.port().send(agent_, address_, message(), options);
-  if (!sent) return failure(sent.error().code, sent.error().message);
-  return {};
+  if (sent) return {};
+  abandon_redirection();
+  return failure(sent.error().code, sent.error().message);
 }
 
 void Exchange::handle(const Received& received) {
   if (received.outcome == Outcome::success) return handle_reply(received.bytes);
+  if (received.outcome == Outcome::timed_out || received.outcome == Outcome::send_failed) {
+    abandon_redirection();
+  }
   const Error error = describe_outcome(received, channel_.options_.retries + 1);
   finish(failure(error.code, error.message));
 }
@@ -231,6 +235,7 @@ Task<> Exchange::pause_and_retry(Duration pause) {
 
 void Exchange::handle_redirect(Bytes reply) {
   if (redirects_++ == channel_.options_.max_redirects) {
+    abandon_redirection();
     return finish(failure(std::errc::too_many_symbolic_link_levels,
                           fmt::format("redirected again after {} redirections", redirects_ - 1)));
   }
@@ -246,7 +251,7 @@ Task<> Exchange::redirect_and_retry(Buffer reply) {
     co_return;
   }
   address_ = *target;
-  if (goes_to_peer_) channel_.peer_ = *target;
+  if (goes_to_peer_) channel_.redirect_peer(*target);
   transmit();
 }
 
@@ -258,7 +263,12 @@ bool Exchange::is_overdue(TimePoint now) {
 void Exchange::give_up() {
   channel_.requester_.untrack(*this);
   channel_.requester_.port().cancel(agent_, View<MadHeader>(small_)[MadHeader::mgmt_class], tid_);
+  abandon_redirection();
   finish(failure(std::errc::timed_out, "the port reported neither a reply nor a failure"));
+}
+
+void Exchange::abandon_redirection() {
+  if (goes_to_peer_ && channel_.peer_ == address_) channel_.peer_ = channel_.default_peer_;
 }
 
 void Exchange::set_busy(bool is_busy) {

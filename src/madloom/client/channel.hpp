@@ -56,8 +56,9 @@ Request request_for(const Service& service, Method method, const Schema& schema)
 
 /// A stream of requests that share a window.
 ///
-/// A channel may have a peer. Requests that name no address go there, a redirection moves it, and
-/// while it answers BUSY no new request leaves. The channel must outlive its requests.
+/// A channel may have a peer. Requests that name no address go there, and while it answers BUSY no
+/// new request leaves. A redirection moves it, until a request cannot be sent there or gets no
+/// answer. The channel must outlive its requests.
 class Channel {
  public:
   explicit Channel(Requester& requester, const ChannelOptions& options = {})
@@ -71,7 +72,8 @@ class Channel {
   void set_options(const ChannelOptions& options);
 
   const std::optional<Address>& peer() const { return peer_; }
-  void set_peer(const Address& peer) { peer_ = peer; }
+  void set_peer(const Address& peer) { peer_ = default_peer_ = peer; }
+  void redirect_peer(const Address& target) { peer_ = target; }
 
   std::size_t outstanding() const { return outstanding_; }
   Requester& requester() { return requester_; }
@@ -95,6 +97,7 @@ class Channel {
   Requester& requester_;
   ChannelOptions options_;
   std::optional<Address> peer_;
+  std::optional<Address> default_peer_;
   List<Exchange> queue_;
   std::size_t outstanding_ = 0;
   std::size_t busy_ = 0;  // Requests whose last answer from the peer was BUSY.
@@ -148,6 +151,7 @@ class [[nodiscard]] Exchange : public Suspension {
   void handle_redirect(Bytes reply);
   bool is_overdue(TimePoint now);
   void give_up();
+  void abandon_redirection();
   Task<> pause_and_retry(Duration pause);
   Task<> redirect_and_retry(Buffer reply);
   void set_busy(bool is_busy);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "madloom/client/channel.hpp"
 #include "madloom/wire/class_port_info.hpp"
 #include "madloom/wire/opa_attributes.hpp"
 #include "madloom/wire/path_records.hpp"
@@ -29,14 +28,25 @@ Redirect read_fields(Bytes data) {
   return {address, info[Info::redirect_p_key]};
 }
 
-Task<Result<PathRecord>> find_path(Requester& requester, Gid from, Gid to) {
+/// A key of zero means the default partition.
+Result<std::uint16_t> index_of_partition(Requester& requester, PKey given, std::string_view how) {
+  const auto status = requester.port_status();
+  if (!status) return fail(status.error());
+  const PKey pkey = given == PKey{} ? default_pkey : given;
+  if (const auto index = find_pkey_index(**status, pkey)) return *index;
+  return fail(std::errc::network_unreachable, "{} partition {:#06x}, which this port is not in",
+              how, raw(pkey));
+}
+
+Task<Result<PathRecord>> find_path(Requester& requester, Gid to, ChannelOptions options) {
   const auto sa = requester.sa_address();
   if (!sa) co_return fail(sa.error());
+  const auto status = requester.port_status();
+  if (!status) co_return fail(status.error());
+  const Gid from = (*status)->gid;
   Query<PathRecord> query;
   query.where(PathRecord::sgid, from).where(PathRecord::dgid, to).where(PathRecord::numb_path, 1);
-  // It has its own window, because the redirected requests may fill theirs. If it were redirected
-  // by GID too, it would need itself.
-  Channel channel(requester, {.max_redirects = 0});
+  Channel channel(requester, options);
   channel.set_peer(*sa);
   const auto add_mask = [&](MutableBytes message) -> Result<void> {
     Editor<SaHeader>(message).set(SaHeader::component_mask, query.component_mask);
@@ -60,35 +70,33 @@ Task<Result<Address>> redirected_address(Requester& requester, Redirect redirect
   if (!redirect.names_a_target()) {
     co_return fail(std::errc::bad_message, "redirected to neither a LID nor a GID");
   }
+  const auto pkey_index = index_of_partition(requester, redirect.pkey, "redirected to");
+  if (!pkey_index) co_return fail(pkey_index.error());
   const auto status = requester.port_status();
   if (!status) co_return fail(status.error());
-  const PKey pkey = redirect.pkey == PKey{} ? default_pkey : redirect.pkey;
-  const auto pkey_index = find_pkey_index(**status, pkey);
-  if (!pkey_index) {
-    co_return fail(std::errc::network_unreachable,
-                   "redirected to partition {:#06x}, which this port is not in", raw(pkey));
-  }
   Address address = redirect.address;
   address.pkey_index = *pkey_index;
   if (address.lid != Lid{} || (*status)->link_layer == LinkLayer::ethernet) co_return address;
 
-  const auto path = co_await find_path(requester, (*status)->gid, address.grh->gid);
+  // If this query were redirected by GID too, it would need itself.
+  const auto path = co_await address_of_gid(requester, address.grh->gid, {.max_redirects = 0});
   if (!path) {
     co_return fail(path.error().code, "redirected to GID {}, to which no path was found: {}",
                    to_string(address.grh->gid), path.error().message);
   }
-  address.lid = (*path)[PathRecord::dlid];
-  address.sl = static_cast<std::uint8_t>((*path)[PathRecord::sl]);
+  address.lid = path->lid;
+  address.sl = path->sl;
   co_return address;
 }
 
-std::optional<std::uint16_t> find_pkey_index(const PortStatus& port, PKey pkey) {
-  constexpr std::uint16_t full_member = 0x8000;
-  for (const int wanted : {raw(pkey) | full_member, raw(pkey) & ~full_member}) {
-    const auto found = std::ranges::find(port.pkeys, static_cast<PKey>(wanted));
-    if (found != port.pkeys.end()) return static_cast<std::uint16_t>(found - port.pkeys.begin());
-  }
-  return std::nullopt;
+Task<Result<Address>> address_of_gid(Requester& requester, Gid gid, ChannelOptions options) {
+  const auto path = co_await find_path(requester, gid, options);
+  if (!path) co_return fail(path.error());
+  const auto index = index_of_partition(requester, (*path)[PathRecord::p_key], "the path is in");
+  if (!index) co_return fail(index.error());
+  co_return Address{.lid = (*path)[PathRecord::dlid],
+                    .pkey_index = *index,
+                    .sl = static_cast<std::uint8_t>((*path)[PathRecord::sl])};
 }
 
 }  // namespace madloom

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
-
-#include "madloom/client/requester.hpp"
+#include "madloom/client/channel.hpp"
 
 namespace madloom {
 
@@ -20,7 +18,7 @@ Redirect read_redirect(Bytes message);
 /// Where the redirection leads from this port. If it gives only a GID, the SA is asked for a path.
 Task<Result<Address>> redirected_address(Requester& requester, Redirect redirect);
 
-/// Where the port's table has this partition. Full membership is preferred.
-std::optional<std::uint16_t> find_pkey_index(const PortStatus& port, PKey pkey);
+/// The LID, SL and partition of the SA's path to a GID. The query has a window of its own.
+Task<Result<Address>> address_of_gid(Requester& requester, Gid gid, ChannelOptions options);
 
 }  // namespace madloom

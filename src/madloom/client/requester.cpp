@@ -6,7 +6,6 @@
 #include <tsl/robin_map.h>
 
 #include "madloom/client/channel.hpp"
-#include "madloom/client/redirect.hpp"
 
 namespace madloom {
 namespace {
@@ -15,6 +14,7 @@ namespace {
 constexpr unsigned max_messages_per_step = 256;
 /// The watchdog starts a request's clock when it first sees it, so that sending reads no clock.
 constexpr Duration watchdog_interval = std::chrono::seconds(1);
+constexpr Duration refresh_interval = std::chrono::milliseconds(100);
 
 Failure refuse_reentry() {
   return fail(std::errc::resource_deadlock_would_occur,
@@ -38,6 +38,7 @@ struct Requester::State {
   tsl::robin_map<AgentId, Listener> listeners;
   PortStatus status;
   std::optional<TimePoint> status_read_at;
+  TimePoint next_refresh_at = TimePoint::min();
   bool has_unread = false;
   bool is_stepping = false;
 };
@@ -179,6 +180,13 @@ Result<const PortStatus*> Requester::port_status(Duration max_age) {
   return &state_->status;
 }
 
+Result<const PortStatus*> Requester::refresh_port_status() {
+  if (now() < state_->next_refresh_at) return port_status();
+  auto status = port_status(Duration::zero());
+  state_->next_refresh_at = now() + refresh_interval;
+  return status;
+}
+
 Result<Address> Requester::address_of(Lid lid) {
   const auto status = port_status();
   if (!status) return fail(status.error());
@@ -190,7 +198,7 @@ Result<Address> Requester::sa_address() {
     return port.sm_lid != Lid{} && port.state >= PortState::armed;
   };
   auto status = port_status();
-  if (status && !has_sm(**status)) status = port_status(Duration::zero());
+  if (status && !has_sm(**status)) status = refresh_port_status();
   if (!status) return fail(status.error());
   const PortStatus& port = **status;
   if (!has_sm(port)) {

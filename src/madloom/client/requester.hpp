@@ -66,6 +66,10 @@ class Requester {
   /// The port's status, no older than `max_age`. The pointer lasts until the next call.
   Result<const PortStatus*> port_status(Duration max_age = std::chrono::seconds(1));
 
+  /// After a failure that an old status may explain. On hardware a reading opens over a hundred
+  /// files, so the failures of 100 ms share one.
+  Result<const PortStatus*> refresh_port_status();
+
   /// How to reach QP1 of a port in the default partition.
   Result<Address> address_of(Lid lid);
   /// How to reach the SA, before any redirection.

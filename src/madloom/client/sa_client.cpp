@@ -30,37 +30,6 @@ const Schema& SaRequest::reply_schema() const {
   return method == Method::get_trace_table ? schema_for<TraceRecord> : *schema;
 }
 
-Result<Buffer> multi_path_request(Query<MultiPathRecord>& query, const std::vector<Gid>& sources,
-                                  const std::vector<Gid>& destinations) {
-  for (const std::size_t count : {sources.size(), destinations.size()}) {
-    if (count == 0 || count > MultiPathRecord::sgid_count.range.max()) {
-      return fail(std::errc::invalid_argument,
-                  "GetMulti takes 1 to 255 sources, and 1 to 255 destinations");
-    }
-  }
-  query.where(MultiPathRecord::sgid_count, static_cast<std::uint32_t>(sources.size()))
-      .where(MultiPathRecord::dgid_count, static_cast<std::uint32_t>(destinations.size()));
-  Buffer record(query.record.bytes.begin(), query.record.bytes.end());
-  for (const auto* gids : {&sources, &destinations}) {
-    for (const Gid& gid : *gids) record.insert(record.end(), gid.bytes.begin(), gid.bytes.end());
-  }
-  return record;
-}
-
-Task<Result<std::vector<PathRecord>>> SaClient::paths(std::vector<Gid> sources,
-                                                      std::vector<Gid> destinations,
-                                                      Query<MultiPathRecord> query) {
-  const auto record = multi_path_request(query, sources, destinations);
-  if (!record) co_return fail(record.error());
-  SaRequest request = request_of(Method::get_multi, query);
-  request.record = *record;
-  std::vector<PathRecord> found;
-  auto asking = ask(request, [&found](Bytes bytes) { found.push_back(PathRecord::from(bytes)); });
-  const auto asked = co_await asking;
-  if (!asked) co_return fail(asked.error());
-  co_return found;
-}
-
 Task<Result<SaCapabilities>> SaClient::probe() {
   const auto status = channel_.requester().port_status();
   const bool is_opa = status && (*status)->link_layer == LinkLayer::omni_path;
@@ -77,7 +46,7 @@ Task<Result<SaCapabilities>> SaClient::probe() {
     const auto target = co_await redirected_address(channel_.requester(), redirect);
     if (!target) co_return exchange.failure(target.error().code, target.error().message);
     // Unless the SA has moved since it said so.
-    if (channel_.peer() == exchange.address()) channel_.set_peer(*target);
+    if (channel_.peer() == exchange.address()) channel_.redirect_peer(*target);
   }
   co_return capabilities;
 }
@@ -113,7 +82,9 @@ Task<Result<void>> SaClient::ask(SaRequest request, std::function<void(Bytes)> t
 
 Result<void> SaClient::send_and_forget(const SaRequest& request) {
   if (auto found = follow_sm(); !found) return found;
-  return prepare(request).send_and_forget();
+  const std::optional<Address> tried = channel_.peer();
+  auto sent = prepare(request).send_and_forget();
+  return sent || channel_.peer() == tried ? sent : prepare(request).send_and_forget();
 }
 
 Result<void> SaClient::follow_sm() {
@@ -134,23 +105,26 @@ Exchange SaClient::prepare(const SaRequest& query) {
     if (!query.unselectable.empty()) {
       return fail(std::errc::invalid_argument, "the SA cannot select by {}", query.unselectable);
     }
+    const auto mask = complete_selectors(*query.schema, message.subspan(SaHeader::size_bytes),
+                                         query.component_mask);
+    if (!mask) return fail(mask.error());
     Editor<SaHeader>(message)
         .set(SaHeader::sm_key, sm_key_)
         .set(SaHeader::attribute_offset,
              static_cast<std::uint32_t>(table_stride_bytes(query.record.size()) / 8))
-        .set(SaHeader::component_mask, query.component_mask);
+        .set(SaHeader::component_mask, *mask);
     return {};
   };
   return {channel_, request, query.record, complete};
 }
 
 bool SaClient::should_try_elsewhere(const Error& error, const Address& tried) {
-  const bool is_silent = error.code == std::errc::timed_out;
-  const bool is_loop = error.code == std::errc::too_many_symbolic_link_levels;
-  if (!is_silent && !is_loop) return false;
-  // A redirection lasts only while it leads to an answer.
-  if (channel_.peer() == tried) channel_.set_peer(*sm_address_);
-  if (is_loop || !channel_.requester().port_status(Duration::zero())) return false;
+  const bool was_answered = error.mad_status != 0 || error.code == std::errc::bad_message ||
+                            error.code == std::errc::connection_aborted ||
+                            error.code == std::errc::too_many_symbolic_link_levels;
+  if (was_answered) return false;
+  if (error.code == std::errc::timed_out && !channel_.requester().refresh_port_status())
+    return false;
   const auto sm_now = channel_.requester().sa_address();
   return sm_now && (*sm_now != *sm_address_ || channel_.peer() != tried);
 }

@@ -65,7 +65,8 @@ class SaClient {
     return record(Method::remove, query);
   }
 
-  /// GetMulti: paths between two sets of up to 255 ports.
+  /// GetMulti: every path between two sets of up to 255 ports, or with NumbPath that many in all.
+  /// An SA cuts a large request short without a word, so this may take several.
   Task<Result<std::vector<PathRecord>>> paths(std::vector<Gid> sources,
                                               std::vector<Gid> destinations,
                                               Query<MultiPathRecord> query = {});
@@ -126,8 +127,8 @@ class SaClient {
   TaskGroup probes_;
 };
 
-/// A MultiPathRecord with its GIDs after it, as GetMulti carries it. Adds to the query's mask.
-Result<Buffer> multi_path_request(Query<MultiPathRecord>& query, const std::vector<Gid>& sources,
-                                  const std::vector<Gid>& destinations);
+/// Whether `SaClient::paths` takes these.
+Result<void> check_multi_path_query(const Query<MultiPathRecord>& query, std::size_t source_count,
+                                    std::size_t destination_count);
 
 }  // namespace madloom

@@ -1,7 +1,5 @@
 #include "madloom/client/smp_client.hpp"
 
-#include "madloom/client/redirect.hpp"
-
 namespace madloom {
 
 Task<Result<Buffer>> SmpClient::get(Schema schema, SmpRoute route, std::uint32_t modifier) {
@@ -22,7 +20,7 @@ Exchange SmpClient::prepare(Method method, const Schema& schema, const SmpRoute&
   Requester& requester = channel_.requester();
   auto status = requester.port_status(starts_by_lid ? std::chrono::seconds(1) : Duration::max());
   if (status && starts_by_lid && (*status)->lid == Lid{}) {
-    status = requester.port_status(Duration::zero());
+    status = requester.refresh_port_status();
   }
   // Omni-Path checks the P_Key of an SMP.
   if (status && (*status)->link_layer == LinkLayer::omni_path) {

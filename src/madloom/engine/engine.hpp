@@ -60,6 +60,8 @@ class Engine {
   void set_lmc(unsigned lmc) { lmc_ = lmc; }
 
   const EngineStats& stats() const { return outputs_.stats; }
+  /// Whether an agent would get this MAD.
+  bool has_recipient(Bytes mad) const { return agents_.recipient_of(mad) != nullptr; }
   std::size_t agent_count() const { return agents_.size(); }
   std::size_t send_count() const { return sends_.size(); }
   std::size_t transfer_count() const { return reassemblies_.size(); }

@@ -126,6 +126,9 @@ void Fabric::run_timers() {
     make_ready(*hosts_[origin.host]);
   }
   lost_.clear();
+  if (!network_.raised_traps().empty()) {
+    for (Resident* resident : residents_) resident->before_traps();
+  }
   transit_.handle_timeout(now_);
   while (const auto slot = host_timers_.pop_expired(now_)) {
     Host& host = *hosts_[*slot];

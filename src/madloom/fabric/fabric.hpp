@@ -18,6 +18,8 @@ class Resident {
   /// When it next has work: `TimePoint::min()` for at once. This is asked very often.
   virtual TimePoint next_deadline() const = 0;
   virtual void step(TimePoint now) = 0;
+  /// Nodes have raised traps, which leave after this.
+  virtual void before_traps() {}
 };
 
 /// A virtual fabric: its hardware, the packets in transit, and an engine for each port that has had
@@ -40,6 +42,10 @@ class Fabric {
   Transit& transit() { return transit_; }
   const FabricOptions& options() const { return options_; }
   Stats stats() const;
+  /// Whether a program on the end port would get this MAD.
+  bool has_recipient(const hardware::Port& port, Bytes mad) const {
+    return port.host != no_slot && hosts_[port.host]->engine.has_recipient(mad);
+  }
   /// For what is dropped between an engine and its user.
   void count_drop(Drop reason) { above_engines_.count(reason); }
 

@@ -7,8 +7,6 @@
 namespace madloom::hardware {
 namespace {
 
-PKey as_full_member(PKey pkey) { return static_cast<PKey>(raw(pkey) | 0x8000); }
-
 void count_violation(Port& port, const PortInfo::F<>& counter) {
   if (port.info[counter] < counter.range.max()) port.info.set(counter, port.info[counter] + 1);
 }

@@ -40,7 +40,7 @@ Administrator::Administrator(Fabric& fabric, const Subnet& subnet, std::function
       // Not the packets' own sequence, or the requests that are lost would be the busy ones.
       chance_(~fabric.options().seed),
       reporter_(fabric, subnet.home().ref()),
-      subscribers_(subnet, reporter_.client()) {}
+      subscribers_(fabric, subnet, reporter_.client()) {}
 
 Result<void> Administrator::serve_at(Port& port) {
   if (!offices_.contains(&port)) {

@@ -87,6 +87,11 @@ class BuiltinSm::Master final : private Resident {
     if (is_stale()) sweep();
   }
 
+  // Or the trap about a pulled cable could be routed into that cable.
+  void before_traps() override {
+    if (is_stale()) sweep();
+  }
+
   void sweep() {
     swept_at_ = fabric_.network().change_count();
     ++activity_;

@@ -36,8 +36,8 @@ bool matches(const InformInfo& filter, const Notice& notice) {
 /// departure.
 class Subscribers::Subscriber {
  public:
-  Subscriber(const Port& port, Requester& requester)
-      : port_(port), channel_(requester, report_options), sender_(requester) {}
+  Subscriber(const Fabric& fabric, const Port& port, Requester& requester)
+      : fabric_(fabric), port_(port), channel_(requester, report_options), sender_(requester) {}
 
   void report(const Notice& notice) {
     if (waiting_.size() == max_waiting_reports) return;
@@ -56,19 +56,31 @@ class Subscribers::Subscriber {
       Exchange exchange(channel_, request, waiting_.front().bytes);
       const auto reply = co_await exchange;
       waiting_.pop_front();
-      // The program is gone, and the next one on that port should not get its old news.
-      if (!reply && reply.error().code == std::errc::timed_out) waiting_.clear();
+      // A program that is only slow finds that Report in its queue. If it is gone, the next one on
+      // that port should not get its old news.
+      if (!reply && !is_listening()) waiting_.clear();
     }
   }
 
+  bool is_listening() const {
+    std::array<std::uint8_t, ib_mad_bytes> report{};
+    Editor<MadHeader>(report)
+        .set(MadHeader::base_version, sa_service.base_version)
+        .set(MadHeader::mgmt_class, sa_service.mgmt_class)
+        .set(MadHeader::class_version, sa_service.class_version)
+        .set(MadHeader::method, Method::report);
+    return fabric_.has_recipient(port_, report);
+  }
+
+  const Fabric& fabric_;
   const Port& port_;
   Channel channel_;
   std::deque<Notice> waiting_;
   TaskGroup sender_;
 };
 
-Subscribers::Subscribers(const Subnet& subnet, Requester& requester)
-    : subnet_(subnet), requester_(requester) {}
+Subscribers::Subscribers(const Fabric& fabric, const Subnet& subnet, Requester& requester)
+    : fabric_(fabric), subnet_(subnet), requester_(requester) {}
 
 Subscribers::~Subscribers() = default;
 
@@ -79,7 +91,7 @@ MadStatus Subscribers::change(const Address& sender, InformInfo filter) {
   filter.set(InformInfo::subscribe, 0).set(InformInfo::qpn, 0);
 
   auto& subscriber = subscribers_[port];
-  if (!subscriber) subscriber = std::make_unique<Subscriber>(*port, requester_);
+  if (!subscriber) subscriber = std::make_unique<Subscriber>(fabric_, *port, requester_);
   std::vector<InformInfo>& filters = subscriber->filters;
   const bool was_there = std::erase(filters, filter) != 0;
   if (subscribe == 0) {

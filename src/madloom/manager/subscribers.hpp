@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "madloom/client/requester.hpp"
+#include "madloom/fabric/fabric.hpp"
 #include "madloom/manager/subnet.hpp"
 #include "madloom/wire/inform_info.hpp"
 
@@ -12,8 +13,8 @@ namespace madloom::manager {
 /// Who wants which notices, and the Reports that are on their way to them.
 class Subscribers {
  public:
-  /// Reports leave through `requester`. Both must outlive it.
-  Subscribers(const Subnet& subnet, Requester& requester);
+  /// Reports leave through `requester`. All three must outlive it.
+  Subscribers(const Fabric& fabric, const Subnet& subnet, Requester& requester);
   ~Subscribers();
 
   /// Serves Set(InformInfo).
@@ -23,6 +24,7 @@ class Subscribers {
  private:
   class Subscriber;
 
+  const Fabric& fabric_;
   const Subnet& subnet_;
   Requester& requester_;
   std::map<Port*, std::unique_ptr<Subscriber>> subscribers_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,9 @@ struct PortStatus {
   Gid gid;  ///< The first. Its low half is the port's GUID.
   std::vector<PKey> pkeys;
 };
+
+/// Where the port's table has this partition. Full membership is preferred.
+std::optional<std::uint16_t> find_pkey_index(const PortStatus& port, PKey pkey);
 
 /// A device of a host: an adapter with its ports, or a switch with its port 0.
 struct Adapter {

@@ -69,7 +69,8 @@ Address from_umad(const ib_mad_addr_t& address, const PortStatus& port) {
 
 Result<void> check_address(const Address& to, const PortStatus& port) {
   if (to.qpn != 0 && to.qkey != qp1_qkey) {
-    return fail(std::errc::not_supported, "Linux cannot send a MAD with Q_Key {:#010x}", to.qkey);
+    return fail(std::errc::invalid_argument, "Linux cannot send a MAD with Q_Key {:#010x}",
+                to.qkey);
   }
   if (port.link_layer == LinkLayer::ethernet && !to.grh) {
     return fail(std::errc::invalid_argument,

@@ -14,10 +14,9 @@ constexpr BitRange gid_guid = bits(64, 64);
 }  // namespace
 
 bool pkeys_match(PKey left, PKey right) {
-  constexpr unsigned full_member = 0x8000;
-  const unsigned partition = raw(left) & ~full_member;
-  return partition != 0 && partition == (raw(right) & ~full_member) &&
-         ((raw(left) | raw(right)) & full_member) != 0;
+  const PKey partition = as_limited_member(left);
+  return partition != PKey{} && partition == as_limited_member(right) &&
+         (left != partition || right != partition);
 }
 
 Gid Gid::from(std::uint64_t prefix, Guid guid) {

@@ -21,6 +21,15 @@ enum class PKey : std::uint16_t {};
 
 inline constexpr PKey default_pkey{0xFFFF};
 
+inline constexpr unsigned full_member_bit = 0x8000;
+
+constexpr PKey as_full_member(PKey pkey) {
+  return static_cast<PKey>(static_cast<unsigned>(pkey) | full_member_bit);
+}
+constexpr PKey as_limited_member(PKey pkey) {
+  return static_cast<PKey>(static_cast<unsigned>(pkey) & ~full_member_bit);
+}
+
 /// Whether two ports that hold these keys may talk: one partition, and not both limited members.
 bool pkeys_match(PKey left, PKey right);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "madloom/wire/path_records.hpp"
+
 namespace madloom {
 namespace {
 
@@ -15,6 +17,29 @@ BitRange significant_bits(const FieldInfo& field, unsigned index, Bytes query) {
 }
 
 }  // namespace
+
+Result<std::uint64_t> complete_selectors(const Schema& schema, MutableBytes record,
+                                         std::uint64_t component_mask) {
+  constexpr std::string_view suffix = "Selector";
+  for (std::size_t index = 1; index < schema.fields.size(); ++index) {
+    const FieldInfo& selector = schema.fields[index - 1];
+    const FieldInfo& value = schema.fields[index];
+    const bool has_value = (component_mask & value.component_mask) != 0;
+    const bool has_selector = (component_mask & selector.component_mask) != 0;
+    if (has_value == has_selector || !selector.name.starts_with(value.name) ||
+        selector.name.substr(value.name.size()) != suffix) {
+      continue;
+    }
+    if (has_value) {
+      store_bits(record.data(), selector.range, raw(Selector::exactly));
+      component_mask |= selector.component_mask;
+    } else if (load_bits(record.data(), selector.range) != raw(Selector::best)) {
+      return fail(std::errc::invalid_argument, "{} needs a value for {}", selector.name,
+                  value.name);
+    }
+  }
+  return component_mask;
+}
 
 ComponentMatcher::ComponentMatcher(const Schema& schema, Bytes query,
                                    std::uint64_t component_mask) {

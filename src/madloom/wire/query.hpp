@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "madloom/base/result.hpp"
 #include "madloom/wire/layout.hpp"
 
 namespace madloom {
@@ -49,6 +50,12 @@ struct Query {
     return *this;
   }
 };
+
+/// An SA ignores an MTU, a rate or a lifetime without its selector, and a selector without its
+/// value. This gives each such value the selector "exactly", refuses each such selector unless it
+/// is "best", and returns the new ComponentMask.
+Result<std::uint64_t> complete_selectors(const Schema& schema, MutableBytes record,
+                                         std::uint64_t component_mask);
 
 /// An SA's test of records against one query: each selected component must be equal. Components
 /// with other rules, such as a selector or NumbPath, are the caller's to leave out of the mask.
