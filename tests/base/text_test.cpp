@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "madloom/base/duration_text.hpp"
+
 namespace madloom {
 namespace {
 
@@ -11,6 +13,17 @@ TEST(Text, NumbersAreDecimalOrHexAndNeverOctal) {
   EXPECT_EQ(parse_hex("1f"), 31);
   for (const char* bad : {"", "0x", "-1", "1 ", "1f", "18446744073709551616"}) {
     EXPECT_FALSE(parse_number(bad)) << bad;
+  }
+}
+
+TEST(Text, DurationsHaveAUnitAndALimit) {
+  using namespace std::chrono_literals;
+  EXPECT_EQ(parse_duration("1.5m", {}, 1h), 90s);
+  EXPECT_EQ(parse_duration("20us", {}, 1h), 20us);
+  EXPECT_EQ(parse_duration("2", 1s, 1h), 2s);
+  EXPECT_EQ(parse_duration("0", {}, 1h), 0s);
+  for (const char* bad : {"", "2", "s", "-1s", "nans", "infs", "2h", "1 s", "1d"}) {
+    EXPECT_FALSE(parse_duration(bad, {}, 1h)) << bad;
   }
 }
 

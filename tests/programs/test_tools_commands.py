@@ -9,6 +9,7 @@ import re
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -82,6 +83,35 @@ def test_a_partial_topology_says_so_when_it_is_read(serve, kind):
     saved = tool(fabric, "discover", "--format", kind, status=3).stdout
     done = madloom("diff", "fat-tree:4", "-", input=saved, status=3)
     assert done.stderr.count("may be incomplete") == 1
+
+
+@pytest.mark.parametrize("kind", ["text", "json"])
+def test_the_gaps_of_a_saved_topology_are_neither_missing_nor_new_nor_forgotten(serve, kind):
+    fabric = serve("fat-tree:4", "--fast-timeouts")
+    fabric.ctl("silence", "leaf01-00")
+    saved = fabric.folder / "partial"
+    saved.write_text(tool(fabric, "discover", "--format", kind, status=3).stdout)
+    fabric.ctl("wake", "leaf01-00")
+    for pair in (["fat-tree:4", saved], [saved, "fat-tree:4"], [saved]):
+        found = kinds(fabric, "diff", *pair)
+        assert {each for each, _ in found} == {"unreachable"}
+        assert ("unreachable", host(4)) in found
+    done = tool(fabric, "counters", "--topology", saved, status=3)
+    assert done.stderr.count("was not reached when") == 2
+
+
+def test_watch_prints_its_backlog_with_the_times_of_arrival(tmp_path):
+    lines = ["Wait 1", "sa busy 100", "Unlink leaf03-01", "ReLink leaf03-01"]
+    path = tmp_path / "slow.topo"
+    path.write_text(madloom("discover", "--sim", "fat-tree:4").stdout
+                    + "".join(f"do {line}\n" for line in lines))
+    done = madloom("watch", "--sim", path, "--for", "5", "--format", "json")
+    ended = datetime.now(timezone.utc)
+    returns = [each for each in map(json.loads, done.stdout.splitlines())
+               if each["kind"] == "port-up"]
+    assert len(returns) == 3
+    for event in returns:
+        assert ended - datetime.fromisoformat(event["time"][:-1] + "+00:00") > timedelta(seconds=3)
 
 
 def test_a_saved_topology_skips_discovery_and_names_a_dead_node(serve, tmp_path):

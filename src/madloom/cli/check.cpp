@@ -1,4 +1,5 @@
 #include "madloom/cli/commands.hpp"
+#include "madloom/cli/findings.hpp"
 #include "madloom/cli/sweep.hpp"
 #include "madloom/survey/checks.hpp"
 

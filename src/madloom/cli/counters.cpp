@@ -1,5 +1,8 @@
 #include "madloom/cli/commands.hpp"
+#include "madloom/cli/findings.hpp"
+#include "madloom/cli/inputs.hpp"
 #include "madloom/cli/sweep.hpp"
+#include "madloom/cli/terminal.hpp"
 #include "madloom/survey/metrics.hpp"
 
 namespace madloom::cli {
@@ -66,6 +69,7 @@ int run_counters(const CountersOptions& options) {
   auto saved = load_saved(options.topology, options.settings.names);
   if (!saved) return report(saved.error(), exit_bad_input);
   Survey survey{std::move(*saved)};
+  survey.unreachable = survey.topology.gaps;
   return with_sweeper(options.settings, [&](Sweeper& sweeper) {
     return show_counters(options, sweeper, survey, Lids::old);
   });

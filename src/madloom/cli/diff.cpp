@@ -1,4 +1,6 @@
 #include "madloom/cli/commands.hpp"
+#include "madloom/cli/findings.hpp"
+#include "madloom/cli/inputs.hpp"
 #include "madloom/cli/sweep.hpp"
 #include "madloom/topology/comparison.hpp"
 
@@ -23,7 +25,7 @@ int run_diff(const DiffOptions& options) {
   };
   if (!options.other.empty()) {
     const auto other = load_saved(options.other, options.settings.names);
-    return other ? show(*other, {}) : report(other.error(), exit_bad_input);
+    return other ? show(*other, other->gaps) : report(other.error(), exit_bad_input);
   }
   return with_sweeper(options.settings, [&](Sweeper& sweeper) {
     const auto survey = sweeper.discover();

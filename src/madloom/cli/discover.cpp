@@ -1,4 +1,5 @@
 #include "madloom/cli/commands.hpp"
+#include "madloom/cli/findings.hpp"
 #include "madloom/cli/sweep.hpp"
 #include "madloom/survey/checks.hpp"
 #include "madloom/topology/drawing.hpp"
@@ -12,7 +13,7 @@ std::string render(const Survey& survey, std::span<const Finding> gaps, std::str
   if (format == "json") return to_json(survey.topology, survey.unreachable);
   if (format == "dot") return to_dot(survey.topology, check_cables(survey));
   if (format == "html") return to_html(survey.topology, check_cables(survey));
-  if (format == "text") return to_comments(gaps) + to_text(survey.topology);
+  if (format == "text") return to_comments(gaps) + to_text(survey.topology, survey.unreachable);
   const SlurmTopology slurm = to_slurm(survey.topology);
   warn_of(slurm.left_out);
   return to_comments(gaps) + slurm.text;

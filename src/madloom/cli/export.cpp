@@ -6,6 +6,7 @@
 
 #include "madloom/base/text.hpp"
 #include "madloom/cli/commands.hpp"
+#include "madloom/cli/inputs.hpp"
 #include "madloom/cli/sweep.hpp"
 #include "madloom/survey/exporter.hpp"
 

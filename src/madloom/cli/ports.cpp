@@ -1,8 +1,7 @@
-#include <algorithm>
-
 #include "madloom/base/json_string.hpp"
 #include "madloom/base/text.hpp"
 #include "madloom/cli/commands.hpp"
+#include "madloom/cli/terminal.hpp"
 #include "madloom/cli/tool.hpp"
 #include "madloom/wire/value_names.hpp"
 
@@ -26,21 +25,19 @@ std::string word_for(const FieldInfo& field, unsigned value) {
 }
 
 std::string as_text(const std::vector<Row>& rows) {
-  std::size_t width = std::string_view("ADAPTER").size();
-  for (const Row& row : rows) width = std::max(width, printable(row.adapter->name).size());
-  constexpr std::string_view columns =
-      "{} {:{}}  {:>4}  {:10}  {:6}  {:8}  {:>4}  {:>5}  {:>6}  {}\n";
-  std::string text = fmt::format(columns, " ", "ADAPTER", width, "PORT", "LINK", "STATE",
-                                 "PHYSICAL", "Gb/s", "LID", "SM LID", "GID");
+  constexpr auto right = Table::Align::right;
+  Table table({{"  ADAPTER"}, {"PORT", right}, {"LINK"}, {"STATE"}, {"PHYSICAL"}, {"Gb/s", right},
+               {"LID", right}, {"SM LID", right}, {"GID"}});
   for (const Row& row : rows) {
     const PortStatus& port = *row.port;
-    text += fmt::format(
-        columns, row.is_default ? "*" : " ", printable(row.adapter->name), width, port.number,
-        name_of(port.link_layer), word_for(PortInfo::port_state, raw(port.state)),
-        word_for(PortInfo::physical_state, raw(port.physical_state)), port.gigabits_per_second,
-        raw(port.lid), raw(port.sm_lid), to_string(port.gid));
+    table << (row.is_default ? "* " : "  ") + printable(row.adapter->name)
+          << std::to_string(port.number) << name_of(port.link_layer)
+          << word_for(PortInfo::port_state, raw(port.state))
+          << word_for(PortInfo::physical_state, raw(port.physical_state))
+          << fmt::format("{}", port.gigabits_per_second) << std::to_string(raw(port.lid))
+          << std::to_string(raw(port.sm_lid)) << to_string(port.gid);
   }
-  return text;
+  return table.text(output_colour());
 }
 
 std::string as_json(const std::vector<Row>& rows) {

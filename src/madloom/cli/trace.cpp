@@ -1,7 +1,9 @@
 #include "madloom/survey/trace.hpp"
 
 #include "madloom/cli/commands.hpp"
+#include "madloom/cli/findings.hpp"
 #include "madloom/cli/sweep.hpp"
+#include "madloom/cli/terminal.hpp"
 
 namespace madloom::cli {
 namespace {

@@ -3,7 +3,8 @@
 #include <fmt/chrono.h>
 
 #include "madloom/cli/commands.hpp"
-#include "madloom/cli/sweep.hpp"
+#include "madloom/cli/inputs.hpp"
+#include "madloom/cli/tool.hpp"
 #include "madloom/client/client.hpp"
 #include "madloom/client/subscription.hpp"
 #include "madloom/survey/events.hpp"
@@ -19,10 +20,10 @@ struct WatchOptions {
   Duration duration{};
 };
 
-std::string timestamp() {
-  const auto now = std::chrono::system_clock::now();
-  const auto milliseconds = now.time_since_epoch() / std::chrono::milliseconds(1) % 1000;
-  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
+std::string timestamp(Duration age) {
+  const auto then = std::chrono::system_clock::now() - age;
+  const auto milliseconds = then.time_since_epoch() / std::chrono::milliseconds(1) % 1000;
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(std::chrono::system_clock::to_time_t(then)),
                      milliseconds);
 }
 
@@ -42,7 +43,9 @@ class Watcher {
     tasks.spawn(show_events(**subscription, tasks));
     if (options_.duration != Duration::zero()) tasks.spawn(end_in_time(tasks));
     report({{}, "subscribed; waiting for notices"});
-    if (const auto ran = client_.run(tasks.join()); !ran) return report(ran.error());
+    const auto ran = client_.run(tasks.join());
+    show_backlog(**subscription);
+    if (!ran) return report(ran.error());
     // The destructor unsubscribes without waiting for an SA that may be gone.
     return status_;
   }
@@ -53,23 +56,36 @@ class Watcher {
     tasks.cancel();
   }
 
+  bool wants_more() const { return shown_ != options_.count && status_ != exit_failed; }
+
   Task<> show_events(Subscription& subscription, TaskGroup& tasks) {
-    for (std::uint64_t shown = 0; shown != options_.count && status_ != exit_failed;) {
-      const SubscriptionEvent next = co_await subscription.next();
-      const std::string time = timestamp();
-      if (next.notice) {
-        const FabricEvent event = co_await namer_.explain(*next.notice);
-        show(time, {event.kind, event.site, std::nullopt, event.message}, to_json(event.notice));
-        ++shown;
-      } else {
-        status_ = exit_incomplete;
-        show(time, {.kind = "gap", .message = "notices may have been missed: " + next.gap}, "null");
-      }
+    while (wants_more()) {
+      unshown_ = co_await subscription.next();
+      if (unshown_->notice) co_await namer_.learn_about(*unshown_->notice);
+      show(*std::exchange(unshown_, std::nullopt));
     }
     tasks.cancel();
   }
 
-  void show(std::string_view time, const Finding& event, std::string_view notice) {
+  /// The SA has been told that these arrived. It is not asked for names, since it may be gone.
+  void show_backlog(Subscription& subscription) {
+    if (unshown_) show(*unshown_);
+    while (const auto next = wants_more() ? subscription.poll() : std::nullopt) show(*next);
+  }
+
+  void show(const SubscriptionEvent& next) {
+    const std::string time = timestamp(client_.now() - next.time);
+    if (next.notice) {
+      const FabricEvent event = namer_.explain(*next.notice);
+      print_line(time, {event.kind, event.site, std::nullopt, event.message}, to_json(event.notice));
+      ++shown_;
+    } else {
+      status_ = exit_incomplete;
+      print_line(time, {.kind = "gap", .message = "notices may have been missed: " + next.gap}, "null");
+    }
+  }
+
+  void print_line(std::string_view time, const Finding& event, std::string_view notice) {
     status_ = print_data(options_.tool.format == "json"
                              ? fmt::format("{{\"time\": \"{}\", {}, \"notice\": {}}}\n", time,
                                            json_members(event), notice)
@@ -80,6 +96,8 @@ class Watcher {
   const WatchOptions& options_;
   Client& client_;
   EventNamer namer_;
+  std::optional<SubscriptionEvent> unshown_;  // While its port's name is looked up.
+  std::uint64_t shown_ = 0;
   int status_ = exit_clean;
 };
 

@@ -68,10 +68,11 @@ struct Subscription::State {
         upkeep(requester) {}
 
   void add(SubscriptionEvent event) {
+    event.time = requester.now();
     if (events.size() < options.max_unread_notices) {
       events.push_back(std::move(event));
     } else if (events.empty() || events.back().notice) {
-      events.push_back({.gap = "notices came faster than they were read"});
+      events.push_back({.gap = "notices came faster than they were read", .time = event.time});
     }
     arrived.notify_all();
   }
@@ -171,9 +172,14 @@ Subscription::~Subscription() {
 
 Task<SubscriptionEvent> Subscription::next() {
   while (state_->events.empty()) co_await state_->arrived.wait();
+  co_return *poll();
+}
+
+std::optional<SubscriptionEvent> Subscription::poll() {
+  if (state_->events.empty()) return std::nullopt;
   SubscriptionEvent event = std::move(state_->events.front());
   state_->events.pop_front();
-  co_return event;
+  return event;
 }
 
 Task<Result<void>> Subscription::stop() {

@@ -24,6 +24,7 @@ struct SubscriptionOptions {
 struct SubscriptionEvent {
   std::optional<Notice> notice;
   std::string gap;  ///< Why, if there is no notice.
+  TimePoint time;  ///< When it came, by the port's clock.
 };
 
 /// Notices from the SA. It acknowledges each Report, drops repeats, and subscribes again when the
@@ -40,6 +41,8 @@ class Subscription {
 
   /// Cancelling it loses nothing.
   Task<SubscriptionEvent> next();
+  /// The next event, if one has come.
+  std::optional<SubscriptionEvent> poll();
 
   /// Unsubscribes, and waits for the SA to confirm it.
   Task<Result<void>> stop();

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 
+#include "madloom/base/duration_text.hpp"
 #include "madloom/base/text.hpp"
 
 namespace madloom::control {
@@ -96,15 +97,10 @@ double Arguments::percentage() {
 }
 
 Duration Arguments::time(std::optional<Duration> bare) {
-  const std::array<Unit, 5> units{{{"us", 1e3},
-                                   {"µs", 1e3},
-                                   {"ms", 1e6},
-                                   {"s", 1e9},
-                                   {"", static_cast<double>(bare.value_or(Duration()).count())}}};
-  const auto usable = std::span(units).first(bare ? units.size() : units.size() - 1);
-  const double nanoseconds =
-      quantity("a time of up to a day, such as 50ms or 2s", usable, 86'400e9);
-  return std::chrono::round<Duration>(std::chrono::duration<double, std::nano>(nanoseconds));
+  const std::string text = word("the time");
+  if (const auto time = parse_duration(text, bare, std::chrono::hours(24))) return *time;
+  reject(fmt::format("expected a time of up to a day, such as 50ms or 2s, not \"{}\"", printable(text)));
+  return {};
 }
 
 double Arguments::data_rate() {

@@ -50,7 +50,7 @@ class Arguments {
   std::uint64_t number(std::string_view what, std::uint64_t least, std::uint64_t most);
   /// From 0 to 100, with or without "%". Gives the fraction.
   double percentage();
-  /// A number and us, ms or s. `bare` is the unit of a number alone, if it may stand alone.
+  /// A number and us, ms, s, m or h. `bare` is the unit of a number alone, if it may stand alone.
   Duration time(std::optional<Duration> bare = {});
   /// Such as 100Gb/s, 100G or 12.5GB/s. Gives bytes a second.
   double data_rate();

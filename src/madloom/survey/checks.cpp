@@ -207,16 +207,19 @@ std::vector<Finding> check_cables(const Survey& survey) {
     findings.push_back(
         {.kind = "not-active", .message = "no port is past Init: is a subnet manager running?"});
   }
+  if (survey.details.empty()) return findings;
+  const auto add_state = [&](PortRef port) {
+    if (auto stuck = lacks_manager ? std::nullopt : check_state(survey, port)) {
+      findings.push_back(std::move(*stuck));
+    }
+  };
+  for (const Cable& cable : cables_of(survey.topology)) {
+    if (auto slow = check_rate(survey, cable.near, cable.far)) findings.push_back(std::move(*slow));
+    add_state(cable.near);
+  }
   for (NodeIndex node = 0; node < survey.details.size(); ++node) {
     for (PortRef port{node, 1}; port.number < survey.details[node].size(); ++port.number) {
-      const auto peer = survey.topology[port].peer;
-      if (peer && !is_first_end(port, *peer)) continue;
-      if (auto slow = peer ? check_rate(survey, port, *peer) : std::nullopt) {
-        findings.push_back(std::move(*slow));
-      }
-      if (auto stuck = lacks_manager ? std::nullopt : check_state(survey, port)) {
-        findings.push_back(std::move(*stuck));
-      }
+      if (!survey.topology[port].peer) add_state(port);
     }
   }
   return findings;

@@ -28,6 +28,19 @@ constexpr Meaning meanings[] = {
     {259, "bad-p-key", "a port of this switch refused a packet with a wrong P_Key"},
 };
 
+const Meaning* find_meaning(const Notice& notice) {
+  const auto* const found = std::ranges::find(meanings, raw(notice[Notice::trap_number]), &Meaning::trap);
+  return notice[Notice::is_generic] && found != std::end(meanings) ? found : nullptr;
+}
+
+/// The port or group, in the SM's notices that name one.
+std::optional<Gid> gid_in(const Notice& notice) {
+  if (find_meaning(notice) == nullptr || notice[Notice::trap_number] > TrapNumber::group_deleted) {
+    return std::nullopt;
+  }
+  return View<ServiceTrapDetails>(notice[Notice::data_details])[ServiceTrapDetails::gid];
+}
+
 template <class Key>
 std::optional<Site> look_up(const std::map<Key, Site>& sites, Key key) {
   const auto found = sites.find(key);
@@ -53,39 +66,38 @@ Task<Result<void>> EventNamer::learn(Query<NodeRecord> query) {
   co_return Result<void>();
 }
 
-Task<FabricEvent> EventNamer::explain(Notice notice) {
+Task<> EventNamer::learn_about(Notice notice) {
   const TrapNumber trap = notice[Notice::trap_number];
-  const auto* const meaning = std::ranges::find(meanings, raw(trap), &Meaning::trap);
-  const bool is_known = notice[Notice::is_generic] && meaning != std::end(meanings);
+  const Lid lid = notice[Notice::issuer_lid];
+  Query<NodeRecord> query;
+  if (const auto gid = gid_in(notice)) {
+    if (trap == TrapNumber::port_in_service) query.where(NodeInfo::port_guid, gid->guid());
+  } else if (trap == TrapNumber::local_change || !by_lid_.contains(lid)) {
+    query.where(NodeRecord::lid, lid);
+  }
+  // A name is a help, so a look-up that fails leaves only the address.
+  if (query.component_mask != 0) static_cast<void>(co_await learn(query));
+}
+
+FabricEvent EventNamer::explain(const Notice& notice) const {
+  const TrapNumber trap = notice[Notice::trap_number];
   FabricEvent event{notice, "other"};
-  if (is_known) {
+  if (const Meaning* meaning = find_meaning(notice)) {
     event.kind = meaning->kind;
     event.message = meaning->message;
   } else {
     event.message = notice[Notice::is_generic] ? fmt::format("trap {}", raw(trap))
                                                : "a notice of its vendor's own";
   }
-
-  // A name is a help, so a look-up that fails leaves only the address.
-  Query<NodeRecord> query;
-  if (is_known && trap <= TrapNumber::group_deleted) {
-    const Gid gid = View<ServiceTrapDetails>(notice[Notice::data_details])[ServiceTrapDetails::gid];
-    if (trap == TrapNumber::port_in_service) {
-      query.where(NodeInfo::port_guid, gid.guid());
-      static_cast<void>(co_await learn(query));
-    }
-    if (trap <= TrapNumber::port_out_of_service) event.site = look_up(by_port_guid_, gid.guid());
-    event.message += fmt::format(" (GID {})", to_string(gid));
-    co_return event;
+  if (const auto gid = gid_in(notice)) {
+    if (trap <= TrapNumber::port_out_of_service) event.site = look_up(by_port_guid_, gid->guid());
+    event.message += fmt::format(" (GID {})", to_string(*gid));
+  } else {
+    const Lid lid = notice[Notice::issuer_lid];
+    event.site = look_up(by_lid_, lid);
+    event.message += fmt::format(" (LID {})", raw(lid));
   }
-  const Lid lid = notice[Notice::issuer_lid];
-  if (trap == TrapNumber::local_change || !by_lid_.contains(lid)) {
-    query.where(NodeRecord::lid, lid);
-    static_cast<void>(co_await learn(query));
-  }
-  event.site = look_up(by_lid_, lid);
-  event.message += fmt::format(" (LID {})", raw(lid));
-  co_return event;
+  return event;
 }
 
 }  // namespace madloom

@@ -27,7 +27,11 @@ class EventNamer {
   /// Learns every port that is in the fabric now.
   Task<Result<void>> load();
 
-  Task<FabricEvent> explain(Notice notice);
+  /// Asks the SA about the notice's port, if that may be new or renamed.
+  Task<> learn_about(Notice notice);
+
+  /// With the names that are known by now.
+  FabricEvent explain(const Notice& notice) const;
 
  private:
   Task<Result<void>> learn(Query<NodeRecord> query);

@@ -33,12 +33,8 @@ struct Side {
   /// Each once, and from its adapter's end if it has one.
   std::vector<PortRef> cables() const {
     std::vector<PortRef> ends;
-    for (NodeIndex node = 0; node < topology.nodes.size(); ++node) {
-      for (PortRef port{node, 1}; port.number <= topology.nodes[node].port_count(); ++port.number) {
-        const auto peer = topology[port].peer;
-        if (!peer || !is_first_end(port, *peer)) continue;
-        ends.push_back(topology.nodes[peer->node].is_switch() ? port : *peer);
-      }
+    for (const Cable& cable : cables_of(topology)) {
+      ends.push_back(topology.nodes[cable.far.node].is_switch() ? cable.near : cable.far);
     }
     return ends;
   }
@@ -96,7 +92,10 @@ class Comparison {
       : before_(before, now),
         now_(now, before),
         shadow_(before_, now_, unreachable),
-        findings_(findings_of(now, unreachable)) {}
+        old_shadow_(now_, before_, before.gaps),
+        findings_(findings_of(now, unreachable)) {
+    append(findings_, findings_of(before, before.gaps));
+  }
 
   std::vector<Finding> run() && {
     for (NodeIndex node = 0; node < before_.matches.size(); ++node) {
@@ -108,7 +107,12 @@ class Comparison {
       }
     }
     for (NodeIndex node = 0; node < now_.matches.size(); ++node) {
-      if (!now_.matches[node]) add("new-node", now_, {node, 0}, "was not in the fabric");
+      if (now_.matches[node]) continue;
+      if (old_shadow_.has_node[node]) {
+        add("unreachable", now_, {node, 0}, "lies behind a port that got no answer before");
+      } else {
+        add("new-node", now_, {node, 0}, "was not in the fabric");
+      }
     }
     std::vector<PortRef> gone;
     for (const PortRef end : before_.cables()) {
@@ -123,7 +127,10 @@ class Comparison {
     std::erase_if(gone, [&](PortRef end) { return has_moved(*before_.topology[end].peer); });
     for (const PortRef end : gone) add("missing-cable", before_, end, "is gone or down");
     for (const PortRef end : now_.cables()) {
-      if (now_.keeps_cable(end) || moved_.contains({end.node, end.number})) continue;
+      if (now_.keeps_cable(end) || moved_.contains({end.node, end.number}) ||
+ old_shadow_.ports.contains({end.node, end.number})) {
+ continue;
+}
       add("new-cable", now_, end, "is new, at " + to_string(now_.topology[end].rate));
     }
     return std::move(findings_);
@@ -164,6 +171,7 @@ class Comparison {
   Side before_;
   Side now_;
   Shadow shadow_;
+  Shadow old_shadow_;  // The part of `now_` that the older sweep could not see into.
   PortSet moved_;  // Of `now_`.
   std::vector<Finding> findings_;
 };

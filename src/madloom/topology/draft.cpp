@@ -208,6 +208,27 @@ Result<void> Draft::find_origin() {
   return {};
 }
 
+Result<void> Draft::find_gaps() {
+  if (gaps_.empty()) return {};
+  tsl::robin_map<Guid, NodeIndex, MixingHash> by_guid;
+  for (NodeIndex node = 0; node < topology_.nodes.size(); ++node) {
+    by_guid[topology_.nodes[node].guid] = node;
+  }
+  for (const Gap& gap : gaps_) {
+    Unreachable& entry = topology_.gaps.emplace_back();
+    entry.reason = fmt::format("was not reached when {} was saved", location({gap.place.file, 0}));
+    if (!gap.node) continue;
+    const auto node = by_guid.find(*gap.node);
+    if (node == by_guid.end() || gap.port > topology_.nodes[node->second].port_count()) {
+      return refuse(gap.place, "port {} of {} is listed as unreachable, and there is no such port",
+                    gap.port, to_string(*gap.node));
+    }
+    entry.behind = PortRef{node->second, gap.port};
+  }
+  warn({}, fmt::format("may be incomplete: its sweep left {} unreachable", gaps_.size()));
+  return {};
+}
+
 Result<Topology> Draft::finish() && {
   if (topology_.nodes.empty()) {
     return refuse({},
@@ -225,6 +246,7 @@ Result<Topology> Draft::finish() && {
   fill_in_ports(topology_);
   if (auto unique = check_guids(); !unique) return fail(unique.error());
   if (auto found = find_origin(); !found) return fail(found.error());
+  if (auto found = find_gaps(); !found) return fail(found.error());
   if (warning_count_ > max_warnings) {
     topology_.warnings.push_back(
         fmt::format("{}: and {} more warnings", location({}), warning_count_ - max_warnings));

@@ -52,6 +52,11 @@ class Draft {
   /// Names the port that the file was captured from. A port GUID of zero means any cabled port.
   void set_origin(Guid node, Guid port, Place place);
 
+  /// Names a port that the file's sweep could not see behind. No node means the local one.
+  void add_gap(std::optional<Guid> node, unsigned port, Place place) {
+    gaps_.push_back({node, port, place});
+  }
+
   Topology& topology() { return topology_; }
 
   /// "FILE:LINE"
@@ -80,12 +85,19 @@ class Draft {
     Place place;
   };
 
+  struct Gap {
+    std::optional<Guid> node;
+    unsigned port = 0;
+    Place place;
+  };
+
   const CableEnd* end_in(PortRef port) const;
   std::string name_of(PortRef port) const;
   Result<void> find_peer(const CableEnd& end);
   Result<void> join(const CableEnd& end);
   Result<void> check_guids() const;
   Result<void> find_origin();
+  Result<void> find_gaps();
 
   Topology topology_;
   std::vector<std::string> files_;
@@ -98,6 +110,7 @@ class Draft {
   tsl::robin_map<std::string, std::optional<NodeIndex>> by_folded_id_;
   std::size_t folded_count_ = 0;
   std::optional<Origin> origin_;
+  std::vector<Gap> gaps_;
   std::size_t warning_count_ = 0;
 };
 

@@ -27,16 +27,6 @@ std::string replaced(std::string_view text, char special, std::string_view repla
 /// Graphviz expands character entities in a label.
 std::string dot_string(std::string_view text) { return replaced(in_quotes(text), '&', "&amp;"); }
 
-template <class Visit>
-void for_cables(const Topology& topology, Visit visit) {
-  for (NodeIndex node = 0; node < topology.nodes.size(); ++node) {
-    for (PortRef port{node, 1}; port.number <= topology.nodes[node].port_count(); ++port.number) {
-      const auto peer = topology[port].peer;
-      if (peer && is_first_end(port, *peer)) visit(port, *peer);
-    }
-  }
-}
-
 }  // namespace
 
 std::string to_dot(const Topology& topology, std::span<const Finding> findings) {
@@ -74,7 +64,7 @@ std::string to_dot(const Topology& topology, std::span<const Finding> findings) 
                      to_string(at.guid), at.port, finding.kind, alarming);
     }
   }
-  for_cables(topology, [&](PortRef upper, PortRef lower) {
+  for (auto [upper, lower] : cables_of(topology)) {
     if (tiers[upper.node] < tiers[lower.node]) std::swap(upper, lower);
     const Guid guid = topology.nodes[upper.node].guid;
     const std::string rate = to_string(topology[upper].rate);
@@ -84,7 +74,7 @@ std::string to_dot(const Topology& topology, std::span<const Finding> findings) 
         to_string(topology.nodes[lower.node].guid), upper.number, lower.number, rate,
         mark == marks.end() ? ""
                             : fmt::format(" xlabel=\"{} {}\" {}", mark->second, rate, alarming));
-  });
+  }
   return std::move(text) + "}\n";
 }
 
@@ -102,10 +92,10 @@ std::string to_html(const Topology& topology, std::span<const Finding> findings)
                                 fmt::join(lids, ",")));
   }
   std::vector<std::string> cables;
-  for_cables(topology, [&](PortRef near, PortRef far) {
+  for (const auto& [near, far] : cables_of(topology)) {
     cables.push_back(fmt::format(R"([{},{},{},{},"{}"])", near.node, near.number, far.node,
                                  far.number, to_string(topology[near].rate)));
-  });
+  }
   const std::string data =
       fmt::format(R"({{"nodes": [{}], "cables": [{}], "findings": {}}})", fmt::join(nodes, ",\n"),
                   fmt::join(cables, ",\n"), to_json(findings));

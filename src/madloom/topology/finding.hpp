@@ -37,11 +37,6 @@ std::vector<Finding> findings_of(const Topology& topology, std::span<const Unrea
 
 void append(std::vector<Finding>& findings, std::vector<Finding> more);
 
-/// Picks one end of each cable.
-inline bool is_first_end(PortRef port, PortRef peer) {
-  return std::pair(port.node, port.number) <= std::pair(peer.node, peer.number);
-}
-
 /// "leaf3"[7] (0x0002c90300001234)
 std::string to_string(const Site& site);
 /// One printable line, without the kind.

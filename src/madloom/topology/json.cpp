@@ -65,14 +65,10 @@ std::string node_entry(const Topology& topology, NodeIndex index) {
 
 std::vector<std::string> link_entries(const Topology& topology) {
   std::vector<std::string> links;
-  for (NodeIndex index = 0; index < topology.nodes.size(); ++index) {
-    for (PortRef from{index, 1}; from.number <= topology.nodes[index].port_count(); ++from.number) {
-      const auto to = topology[from].peer;
-      if (!to || std::pair(to->node, to->number) < std::pair(from.node, from.number)) continue;
-      links.push_back(fmt::format(R"({{"from": {{{}}}, "to": {{{}}}, "rate": "{}"}})",
-                                  port_members(topology, from), port_members(topology, *to),
-                                  to_string(topology[from].rate)));
-    }
+  for (const auto& [from, to] : cables_of(topology)) {
+    links.push_back(fmt::format(R"({{"from": {{{}}}, "to": {{{}}}, "rate": "{}"}})",
+                                port_members(topology, from), port_members(topology, to),
+                                to_string(topology[from].rate)));
   }
   return links;
 }
@@ -210,9 +206,6 @@ class JsonReader {
     for (const Link& link : links_) {
       if (auto added = add_link(link); !added) return fail(added.error());
     }
-    if (unanswered_ != 0) {
-      draft_.warn({}, fmt::format("may be incomplete: its sweep left {} unreachable", unanswered_));
-    }
     return std::move(draft_).finish();
   }
 
@@ -291,7 +284,7 @@ class JsonReader {
   Result<void> take_entry(const Json& entry) {
     if (section_ == "nodes") return take_node(entry);
     if (section_ == "links") return take_link(entry);
-    if (section_ == "unreachable") ++unanswered_;
+    if (section_ == "unreachable") return take_gap(entry);
     return {};
   }
 
@@ -365,6 +358,19 @@ class JsonReader {
     return {};
   }
 
+  Result<void> take_gap(const Json& entry) {
+    std::string problem;
+    const Members members(entry, problem);
+    if (members.has("node") && entry["node"].is_null()) {
+      draft_.add_gap(std::nullopt, 0, entry_place_);
+    } else {
+      const Guid node = members.guid("node");
+      draft_.add_gap(node, members.number("port", 1, max_port_number), entry_place_);
+    }
+    if (!problem.empty()) return draft_.refuse(entry_place_, "in unreachable, {}", problem);
+    return {};
+  }
+
   Result<void> add_link(const Link& link) {
     for (const Guid guid : link.nodes) {
       if (by_guid_.contains(guid)) continue;
@@ -380,7 +386,6 @@ class JsonReader {
   Draft draft_;
   tsl::robin_map<Guid, NodeIndex, MixingHash> by_guid_;
   std::vector<Link> links_;  ///< Held back, since they may come before the nodes.
-  std::size_t unanswered_ = 0;
   std::uint64_t version_ = 0;
   std::optional<Error> error_;
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,15 +11,6 @@
 namespace madloom {
 
 inline constexpr unsigned topology_format_version = 1;
-
-/// A request of a sweep that got no answer.
-struct Unreachable {
-  std::optional<PortRef> behind;    ///< The last port on the way. None if the local node failed.
-  std::vector<std::uint8_t> route;  ///< The port out of each hop, without the leading 0.
-  std::string request;              ///< "Get(NodeInfo)"
-  std::string reason;               ///< "no reply after 3 tries"
-  std::optional<PortRef> twin;      ///< The known port that the reply claimed to come from.
-};
 
 /// One entry a line, as a member of a document's outermost object.
 std::string json_array(const std::vector<std::string>& entries);

@@ -56,12 +56,6 @@ bool is_port_line(std::string_view line) {
   return scanner.digits().empty() || !scanner.at_end();
 }
 
-/// Whether a comment is one in which `madloom discover` names what it had to leave out.
-bool is_gap_note(std::string_view first_word, std::string_view rest) {
-  return (first_word == "unreachable" && rest.starts_with(": \"")) ||
-         (first_word == "duplicate" && rest.starts_with("-guid: \""));
-}
-
 /// Whether a line that fits no rule is a damaged part of a topology, and not a prompt or a warning.
 bool resembles_topology(std::string_view line) {
   for (const std::string_view mark : {"\"[", "id=0x", " ( '"}) {
@@ -176,10 +170,8 @@ class TextReader {
       next_.exact_description = from_hex(scanner.word());
       if (!next_.exact_description)
         scanner.complain("nodedesc must be pairs of hexadecimal digits");
-    } else if (is_gap_note(first, scanner.rest())) {
-      if (!std::exchange(has_gaps_, true)) {
-        draft_.warn(place_, "may be incomplete: its sweep left something unreachable");
-      }
+    } else if (is_one_of(first, {"unreachable"}) && scanner.accept('=')) {
+      read_gap(scanner);
     } else if (is_one_of(first, {"Initiated"}) && word_is("from") && word_is("node")) {
       const auto node = parse_hex(scanner.word());
       const auto port = word_is("port") ? parse_hex(scanner.word()) : std::nullopt;
@@ -188,6 +180,18 @@ class TextReader {
         draft_.set_origin(Guid{*node}, Guid{port.value_or(0)}, place_);
       }
     }
+  }
+
+  /// "GUID[PORT]", or "local".
+  void read_gap(Scanner& scanner) {
+    if (is_one_of(Scanner(scanner.rest()).letters(), {"local"})) {
+      return draft_.add_gap(std::nullopt, 0, place_);
+    }
+    const Guid node = scanner.guid();
+    scanner.expect('[');
+    const auto port = static_cast<unsigned>(scanner.number("the port", 1, max_port_number));
+    scanner.expect(']');
+    draft_.add_gap(node, port, place_);
   }
 
   /// Returns whether `key` names a setting.
@@ -387,7 +391,6 @@ class TextReader {
   std::size_t include_count_ = 0;
   std::size_t total_bytes_ = 0;
   Place place_;
-  bool has_gaps_ = false;
   bool is_unterminated_ = false;
   bool last_port_had_rate_ = false;
 

@@ -53,6 +53,19 @@ void fill_in_rates(Topology::Node& node) {
 
 }  // namespace
 
+std::vector<Cable> cables_of(const Topology& topology) {
+  std::vector<Cable> cables;
+  for (NodeIndex node = 0; node < topology.nodes.size(); ++node) {
+    for (PortRef port{node, 1}; port.number <= topology.nodes[node].port_count(); ++port.number) {
+      const auto peer = topology[port].peer;
+      if (peer && std::pair(node, port.number) <= std::pair(peer->node, peer->number)) {
+        cables.push_back({port, *peer});
+      }
+    }
+  }
+  return cables;
+}
+
 std::string standard_id(NodeType type, Guid guid) {
   const char letter = type == NodeType::switch_node ? 'S' : type == NodeType::router ? 'R' : 'H';
   return fmt::format("{}-{:016x}", letter, raw(guid));

@@ -24,6 +24,15 @@ struct PortRef {
   bool operator==(const PortRef&) const = default;
 };
 
+/// A request of a sweep that got no answer.
+struct Unreachable {
+  std::optional<PortRef> behind;    ///< The last port on the way. None if the local node failed.
+  std::vector<std::uint8_t> route;  ///< The port out of each hop, without the leading 0.
+  std::string request;              ///< "Get(NodeInfo)"
+  std::string reason;               ///< "no reply after 3 tries"
+  std::optional<PortRef> twin;      ///< The known port that the reply claimed to come from.
+};
+
 /// Nodes and the cables between them. Both ends of a cable name each other and have one rate.
 struct Topology {
   struct Port {
@@ -62,12 +71,22 @@ struct Topology {
   std::vector<Node> nodes;
   std::optional<PortRef> origin;  ///< The port that the file was captured from.
   std::vector<Command> commands;
+  /// Where the sweep that wrote the file could not see. With any, the topology may be partial.
+  std::vector<Unreachable> gaps;
   /// What the reader had to settle by itself, each as "FILE:LINE: ...". Show these to the user.
   std::vector<std::string> warnings;
 
   Port& operator[](PortRef port) { return nodes[port.node].ports[port.number]; }
   const Port& operator[](PortRef port) const { return nodes[port.node].ports[port.number]; }
 };
+
+struct Cable {
+  PortRef near;  ///< The end that comes first in the topology.
+  PortRef far;
+};
+
+/// Each once, in order.
+std::vector<Cable> cables_of(const Topology& topology);
 
 /// The id that ibnetdiscover gives a node: "S-0002c90300001234".
 std::string standard_id(NodeType type, Guid guid);
