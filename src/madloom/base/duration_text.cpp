@@ -8,8 +8,8 @@ namespace madloom {
 std::optional<Duration> parse_duration(std::string_view text, std::optional<Duration> bare,
                                        Duration most) {
   using namespace std::chrono_literals;
-  constexpr std::pair<std::string_view, Duration> units[] = {
-      {"us", 1us}, {"µs", 1us}, {"ms", 1ms}, {"s", 1s}, {"m", 1min}, {"h", 1h}};
+  constexpr std::pair<std::string_view, Duration> units[] = {{"us", 1us}, {"µs", 1us}, {"ms", 1ms},
+                                                             {"s", 1s},   {"m", 1min}, {"h", 1h}};
   double number = -1;
   const char* const end = text.data() + text.size();
   const std::string_view suffix(std::from_chars(text.data(), end, number).ptr, end);

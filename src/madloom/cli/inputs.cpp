@@ -32,7 +32,8 @@ Command::Parser time_parser(Duration& value) {
       return {};
     }
     return fail(std::errc::invalid_argument,
-                "expected a time from 1 ms to a year, such as 10, 500ms or 5m, not \"{}\"", printable(text));
+                "expected a time from 1 ms to a year, such as 10, 500ms or 5m, not \"{}\"",
+                printable(text));
   };
 }
 

@@ -26,8 +26,15 @@ std::string word_for(const FieldInfo& field, unsigned value) {
 
 std::string as_text(const std::vector<Row>& rows) {
   constexpr auto right = Table::Align::right;
-  Table table({{"  ADAPTER"}, {"PORT", right}, {"LINK"}, {"STATE"}, {"PHYSICAL"}, {"Gb/s", right},
-               {"LID", right}, {"SM LID", right}, {"GID"}});
+  Table table({{"  ADAPTER"},
+               {"PORT", right},
+               {"LINK"},
+               {"STATE"},
+               {"PHYSICAL"},
+               {"Gb/s", right},
+               {"LID", right},
+               {"SM LID", right},
+               {"GID"}});
   for (const Row& row : rows) {
     const PortStatus& port = *row.port;
     table << (row.is_default ? "* " : "  ") + printable(row.adapter->name)

@@ -77,11 +77,13 @@ class Watcher {
     const std::string time = timestamp(client_.now() - next.time);
     if (next.notice) {
       const FabricEvent event = namer_.explain(*next.notice);
-      print_line(time, {event.kind, event.site, std::nullopt, event.message}, to_json(event.notice));
+      print_line(time, {event.kind, event.site, std::nullopt, event.message},
+                 to_json(event.notice));
       ++shown_;
     } else {
       status_ = exit_incomplete;
-      print_line(time, {.kind = "gap", .message = "notices may have been missed: " + next.gap}, "null");
+      print_line(time, {.kind = "gap", .message = "notices may have been missed: " + next.gap},
+                 "null");
     }
   }
 

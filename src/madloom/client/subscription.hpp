@@ -24,7 +24,7 @@ struct SubscriptionOptions {
 struct SubscriptionEvent {
   std::optional<Notice> notice;
   std::string gap;  ///< Why, if there is no notice.
-  TimePoint time;  ///< When it came, by the port's clock.
+  TimePoint time;   ///< When it came, by the port's clock.
 };
 
 /// Notices from the SA. It acknowledges each Report, drops repeats, and subscribes again when the

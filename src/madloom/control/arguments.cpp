@@ -99,7 +99,8 @@ double Arguments::percentage() {
 Duration Arguments::time(std::optional<Duration> bare) {
   const std::string text = word("the time");
   if (const auto time = parse_duration(text, bare, std::chrono::hours(24))) return *time;
-  reject(fmt::format("expected a time of up to a day, such as 50ms or 2s, not \"{}\"", printable(text)));
+  reject(fmt::format("expected a time of up to a day, such as 50ms or 2s, not \"{}\"",
+                     printable(text)));
   return {};
 }
 

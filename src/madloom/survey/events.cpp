@@ -29,7 +29,8 @@ constexpr Meaning meanings[] = {
 };
 
 const Meaning* find_meaning(const Notice& notice) {
-  const auto* const found = std::ranges::find(meanings, raw(notice[Notice::trap_number]), &Meaning::trap);
+  const auto* const found =
+      std::ranges::find(meanings, raw(notice[Notice::trap_number]), &Meaning::trap);
   return notice[Notice::is_generic] && found != std::end(meanings) ? found : nullptr;
 }
 

@@ -128,9 +128,9 @@ class Comparison {
     for (const PortRef end : gone) add("missing-cable", before_, end, "is gone or down");
     for (const PortRef end : now_.cables()) {
       if (now_.keeps_cable(end) || moved_.contains({end.node, end.number}) ||
- old_shadow_.ports.contains({end.node, end.number})) {
- continue;
-}
+          old_shadow_.ports.contains({end.node, end.number})) {
+        continue;
+      }
       add("new-cable", now_, end, "is new, at " + to_string(now_.topology[end].rate));
     }
     return std::move(findings_);
@@ -172,7 +172,7 @@ class Comparison {
   Side now_;
   Shadow shadow_;
   Shadow old_shadow_;  // The part of `now_` that the older sweep could not see into.
-  PortSet moved_;  // Of `now_`.
+  PortSet moved_;      // Of `now_`.
   std::vector<Finding> findings_;
 };
 

@@ -12,7 +12,8 @@ namespace madloom {
 std::vector<std::optional<NodeIndex>> match_nodes(const Topology& from, const Topology& to);
 
 /// Missing, new, moved and degraded cables and nodes. What lies behind a port of `now` that got no
-/// answer is called unreachable, never missing, and what lies behind a gap of `before` is never new.
+/// answer is called unreachable, never missing, and what lies behind a gap of `before` is never
+/// new.
 std::vector<Finding> compare(const Topology& before, const Topology& now,
                              std::span<const Unreachable> unreachable = {});
 

@@ -22,9 +22,11 @@ std::string site_members(std::string_view prefix, const std::optional<Site>& sit
 }
 
 Finding finding_of(const Topology& topology, const Unreachable& entry) {
-  const std::string failure = entry.request.empty() && entry.route.empty() ? entry.reason :
-      fmt::format("{}{}via 0{}{}: {}", entry.request, entry.request.empty() ? "" : " ",
-                  entry.route.empty() ? "" : ",", fmt::join(entry.route, ","), entry.reason);
+  const std::string failure =
+      entry.request.empty() && entry.route.empty()
+          ? entry.reason
+          : fmt::format("{}{}via 0{}{}: {}", entry.request, entry.request.empty() ? "" : " ",
+                        entry.route.empty() ? "" : ",", fmt::join(entry.route, ","), entry.reason);
   if (!entry.behind) {
     return finding_at("unreachable", topology, topology.origin.value_or(PortRef{}), failure);
   }

@@ -124,6 +124,8 @@ class TextWriter {
 
 }  // namespace
 
-std::string to_text(const Topology& topology, std::span<const Unreachable> unreachable) { return TextWriter(topology).write(unreachable); }
+std::string to_text(const Topology& topology, std::span<const Unreachable> unreachable) {
+  return TextWriter(topology).write(unreachable);
+}
 
 }  // namespace madloom
