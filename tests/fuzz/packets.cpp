@@ -123,7 +123,7 @@ void rmpp_transfers(Input input) {
         .set(MadHeader::tid_high, raw(agent))
         .set(MadHeader::tid_low, action / 16U % 2);
     Editor<RmppHeader> rmpp(mad);
-    rmpp.set(RmppHeader::version, rmpp_version).set(RmppHeader::active, true);
+    rmpp.set(RmppHeader::version, supported_rmpp_version).set(RmppHeader::active, true);
     if (is_send) {
       subject.send(agent, {}, mad, options_from(input.byte()));
     } else if (action % 8 == 1) {

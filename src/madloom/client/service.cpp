@@ -27,7 +27,7 @@ void write_framing(MutableBytes message, const Frame& frame) {
   Editor<RmppHeader> header(message);
   header.set(RmppHeader::whole, {});
   if (!frame.uses_rmpp) return;
-  header.set(RmppHeader::version, rmpp_version)
+  header.set(RmppHeader::version, supported_rmpp_version)
       .set(RmppHeader::type, RmppType::data)
       .set(RmppHeader::active, true);
 }

@@ -152,8 +152,10 @@ umad_device_node* umad_get_ca_device_list() {
     return nullptr;
   }
   umad_device_node* head = nullptr;
-  for (auto adapter = all->rbegin(); adapter != all->rend(); ++adapter) {
-    head = new umad_device_node{head, ::strdup(adapter->name.c_str())};
+  umad_device_node** tail = &head;
+  for (const Adapter& adapter : *all) {
+    *tail = new umad_device_node{nullptr, ::strdup(adapter.name.c_str())};
+    tail = &(*tail)->next;
   }
   return head;
 }

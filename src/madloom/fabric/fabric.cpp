@@ -137,8 +137,8 @@ void Fabric::run_timers() {
     make_ready(host);
   }
   // A resident may add or remove one, so the position is all that lasts.
-  for (std::size_t index = 0; index < residents_.size();
-       ++index) {  // NOLINT(modernize-loop-convert)
+  // NOLINTNEXTLINE(modernize-loop-convert)
+  for (std::size_t index = 0; index < residents_.size(); ++index) {
     if (residents_[index]->next_deadline() <= now_) residents_[index]->step(now_);
   }
 }

@@ -9,7 +9,7 @@ Editor<RmppHeader> start_packet(Bytes header, RmppType type, Buffer& packet) {
   std::ranges::copy(header, packet.begin());
   Editor<RmppHeader> fields(packet);
   fields.set(RmppHeader::whole, {})
-      .set(RmppHeader::version, rmpp_version)
+      .set(RmppHeader::version, supported_rmpp_version)
       .set(RmppHeader::type, type)
       .set(RmppHeader::active, true);
   return fields;
@@ -67,7 +67,7 @@ void write_control(Bytes header, HeaderOf origin, Control control, Buffer& packe
 
 RmppStatus find_fault(View<RmppHeader> packet) {
   using enum RmppStatus;
-  if (packet[RmppHeader::version] != rmpp_version) return unsupported_version;
+  if (packet[RmppHeader::version] != supported_rmpp_version) return unsupported_version;
   const RmppStatus status = packet[RmppHeader::status];
   const std::uint32_t segment = packet[RmppHeader::segment];
   switch (packet[RmppHeader::type]) {

@@ -79,9 +79,9 @@ Result<void> Server::run() {
 // Delivering to one port may add another to the list, so only positions last.
 bool Server::exchange() {
   bool moved = false;
-  for (std::size_t index = 0; index < looked_at_.size();
-       ++index) {  // NOLINT(modernize-loop-convert)
-                   // A turn may take long, and the next port's timers must not start in the past.
+  // NOLINTNEXTLINE(modernize-loop-convert)
+  for (std::size_t index = 0; index < looked_at_.size(); ++index) {
+    // A turn may take long, and the next port's timers must not start in the past.
     if (moved) fabric_.catch_up(Clock::now());
     moved = looked_at_[index]->exchange() || moved;
   }

@@ -4,7 +4,7 @@
 
 namespace madloom {
 
-inline constexpr unsigned rmpp_version = 1;
+inline constexpr unsigned supported_rmpp_version = 1;
 
 enum class RmppType : std::uint8_t { none = 0, data = 1, ack = 2, stop = 3, abort = 4 };
 
