@@ -3,11 +3,11 @@
 
 #include <gtest/gtest.h>
 
-#include "madloom/client/client.hpp"
-#include "madloom/fabric/local_port.hpp"
-#include "madloom/topology/load.hpp"
+#include "madloom/client/ping.hpp"
+#include "madloom/host/private_fabric.hpp"
 
 using namespace madloom;
+using namespace std::chrono_literals;
 
 /// The code under test: how many ports of the first switch lead to a node that answers.
 Task<Result<unsigned>> count_neighbours(Client& client) {
@@ -22,13 +22,34 @@ Task<Result<unsigned>> count_neighbours(Client& client) {
 }
 
 TEST(CountNeighbours, LeavesOutAPulledCable) {
-  Fabric fabric(load_topology("fat-tree:4").or_throw());
-  hardware::Network& network = fabric.network();
-  LocalPort port(fabric, network.find_end_port("host00000 mlx5_0").or_throw());
-  Client client(port);
+  const auto fabric = PrivateFabric::start("fat-tree:4").or_throw();
+  const auto port = fabric->open_port().or_throw();
+  Client client(*port);
   EXPECT_EQ(client.run(count_neighbours(client)).or_throw(), 4U);
 
-  network.disconnect(network[network.find_end_port("host00001 mlx5_0").or_throw()]);
+  fabric->control("Unlink leaf00-00[2]").or_throw();
+  const TimePoint start = client.now();
   EXPECT_EQ(client.run(count_neighbours(client)).or_throw(), 3U);
-  EXPECT_GE(fabric.now(), TimePoint(std::chrono::seconds(3)));
+  EXPECT_GE(client.now() - start, 3s);
+}
+
+TEST(CountNeighbours, NeedsNoSubnetManager) {
+  const auto fabric = PrivateFabric::start("fat-tree:4", {.has_sm = false}).or_throw();
+  const auto port = fabric->open_port().or_throw();
+  Client client(*port);
+  EXPECT_EQ(client.run(count_neighbours(client)).or_throw(), 4U);
+  EXPECT_EQ(client.run(client.sa.table<NodeRecord>()).error().code, std::errc::network_unreachable);
+}
+
+// The fabric runs a resident client's servers while the test's own client waits.
+TEST(Ping, ReachesAServerOnAnotherHost) {
+  const auto fabric = PrivateFabric::start("fat-tree:4").or_throw();
+  Client& far = *fabric->add_resident_client("host00009 mlx5_0").or_throw();
+  const auto server = serve_ping(far, "far").or_throw();
+
+  const auto port = fabric->open_port().or_throw();
+  Client client(*port);
+  Channel channel(client);
+  const Address address = client.address_of(far.port_status().or_throw()->lid).or_throw();
+  EXPECT_EQ(client.run(ping(channel, address)).or_throw().host, "far");
 }

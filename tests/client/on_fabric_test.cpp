@@ -4,7 +4,7 @@
 
 #include "madloom/client/ping.hpp"
 #include "madloom/client/subscription.hpp"
-#include "madloom/host/resident_client.hpp"
+#include "madloom/manager/resident_client.hpp"
 #include "support/star_fabric.hpp"
 
 namespace madloom {

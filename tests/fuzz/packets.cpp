@@ -2,7 +2,7 @@
 #include "fuzz/targets.hpp"
 #include "madloom/client/client.hpp"
 #include "madloom/engine/engine.hpp"
-#include "madloom/manager/private_fabric.hpp"
+#include "madloom/manager/managed_fabric.hpp"
 #include "madloom/wire/attribute_text.hpp"
 #include "madloom/wire/catalogue.hpp"
 #include "support/results.hpp"
@@ -145,7 +145,7 @@ void rmpp_transfers(Input input) {
 
 // The nodes' own agents, and the built-in SM and SA while the packets change the fabric under them.
 void firmware(Input input) {
-  const auto fabric = must(PrivateFabric::start("fat-tree:2"));
+  const auto fabric = must(ManagedFabric::start("fat-tree:2"));
   const auto port = must(fabric->open_port());
   const std::array agents{must(port->register_agent({.qpn = 0})), must(port->register_agent({}))};
   while (!input.empty()) {

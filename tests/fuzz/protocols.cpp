@@ -3,7 +3,7 @@
 #include "fuzz/targets.hpp"
 #include "madloom/base/text.hpp"
 #include "madloom/ipc/host_description.hpp"
-#include "madloom/manager/private_fabric.hpp"
+#include "madloom/manager/managed_fabric.hpp"
 #include "madloom/server/session.hpp"
 #include "madloom/topology/json.hpp"
 #include "madloom/topology/load.hpp"
@@ -104,7 +104,7 @@ void topology_reader(Input input) {
     const auto again = parse_topology(saved, "saved");
     require(again && again->nodes.size() == topology->nodes.size(), "what was saved opens whole");
   }
-  (void)PrivateFabric::start(std::move(*topology));
+  (void)ManagedFabric::start(std::move(*topology));
 }
 
 }  // namespace madloom::fuzz

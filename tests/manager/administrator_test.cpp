@@ -4,7 +4,7 @@
 
 #include "madloom/client/client.hpp"
 #include "madloom/client/subscription.hpp"
-#include "madloom/manager/private_fabric.hpp"
+#include "madloom/manager/managed_fabric.hpp"
 #include "madloom/topology/load.hpp"
 #include "madloom/wire/sa_records.hpp"
 #include "support/results.hpp"
@@ -20,7 +20,7 @@ using testing::IsEmpty;
 /// A client on host 5, away from the SM. Host N has LID N + 1.
 struct Customer {
   explicit Customer(std::string_view spec = "fat-tree:4") : Customer(must(load_topology(spec))) {}
-  explicit Customer(Topology topology) : sim(must(PrivateFabric::start(std::move(topology)))) {}
+  explicit Customer(Topology topology) : sim(must(ManagedFabric::start(std::move(topology)))) {}
 
   void control(std::string_view line) const { must(sim->control(line)); }
   std::uint64_t packets() const { return sim->fabric().transit().stats().packets; }
@@ -58,7 +58,7 @@ struct Customer {
     return seen;
   }
 
-  std::unique_ptr<PrivateFabric> sim;
+  std::unique_ptr<ManagedFabric> sim;
   std::unique_ptr<LocalPort> port = must(sim->open_port("host00005 mlx5_0"));
   Client client{*port};
 };

@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "madloom/hardware/forwarding.hpp"
-#include "madloom/manager/private_fabric.hpp"
+#include "madloom/manager/managed_fabric.hpp"
 #include "madloom/topology/load.hpp"
 #include "madloom/topology/text_reader.hpp"
 #include "support/results.hpp"
@@ -23,7 +23,7 @@ using Tables = std::vector<std::vector<std::uint8_t>>;
 
 struct Managed {
   explicit Managed(std::string_view spec) : Managed(must(load_topology(spec))) {}
-  explicit Managed(Topology topology) : sim(must(PrivateFabric::start(std::move(topology)))) {}
+  explicit Managed(Topology topology) : sim(must(ManagedFabric::start(std::move(topology)))) {}
 
   hardware::Network& network() const { return sim->fabric().network(); }
   Port& port(std::string_view name) const { return network()[must(network().find_end_port(name))]; }
@@ -38,7 +38,7 @@ struct Managed {
     return all;
   }
 
-  std::unique_ptr<PrivateFabric> sim;
+  std::unique_ptr<ManagedFabric> sim;
 };
 
 Managed from_text(std::string_view text) { return Managed(must(parse_topology(text, "net"))); }
@@ -238,7 +238,7 @@ TEST(Lids, CanBeChangedButNotStolen) {
 TEST(Lids, PastTheLimitAreRefused) {
   Topology tree = must(load_topology("fat-tree:12"));
   for (unsigned host = 0; host < 432; ++host) tree[{host, 1}].lmc = 7;
-  EXPECT_THAT(PrivateFabric::start(std::move(tree)).error().message, HasSubstr("only 49,151"));
+  EXPECT_THAT(ManagedFabric::start(std::move(tree)).error().message, HasSubstr("only 49,151"));
 }
 
 TEST(Subnet, OfTwoAdaptersNeedsNoSwitch) {
@@ -272,12 +272,12 @@ TEST(Subnet, EndsWhereADirectedRouteDoes) {
   EXPECT_NE(fabric.lid("host00061 mlx5_0"), 0U);
 }
 
-TEST(PrivateFabric, RunsTheDoLinesUnderItsSm) {
+TEST(ManagedFabric, RunsTheDoLinesUnderItsSm) {
   const std::string pair = "Hca 1 \"a\"\n\nHca 1 \"b\"\n\ndo Link a b\ndo sa busy 0\n";
   const Managed fabric = from_text(pair);
   EXPECT_EQ(fabric.port("b").state(), PortState::active);
   EXPECT_THAT(fabric.sim->warnings(), IsEmpty());
-  const auto failed = PrivateFabric::start(must(parse_topology(pair + "do Link a b\n", "net")));
+  const auto failed = ManagedFabric::start(must(parse_topology(pair + "do Link a b\n", "net")));
   EXPECT_THAT(failed.error().message, testing::StartsWith("net:7: Link:"));
 }
 

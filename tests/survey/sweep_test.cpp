@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "madloom/client/client.hpp"
-#include "madloom/manager/private_fabric.hpp"
+#include "madloom/manager/managed_fabric.hpp"
 #include "madloom/survey/checks.hpp"
 #include "madloom/survey/counter_report.hpp"
 #include "madloom/survey/discovery.hpp"
@@ -48,7 +48,7 @@ struct Rig {
   explicit Rig(const Topology& built, const FabricOptions& options = {},
                const SweepOptions& sweep = {})
       : truth(built),
-        sim(must(PrivateFabric::start(built, {.fabric = options}))),
+        sim(must(ManagedFabric::start(built, {.fabric = options}))),
         port(must(sim->open_port())),
         surveyor(client, sweep) {}
 
@@ -97,7 +97,7 @@ struct Rig {
   }
 
   Topology truth;
-  std::unique_ptr<PrivateFabric> sim;
+  std::unique_ptr<ManagedFabric> sim;
   std::unique_ptr<LocalPort> port;
   Client client{*port};
   Surveyor surveyor;

@@ -7,6 +7,7 @@
 
 namespace madloom {
 
+/// A view, which lasts as long as what it was taken from. A `Buffer` owns its bytes.
 using Bytes = std::span<const std::uint8_t>;
 using MutableBytes = std::span<std::uint8_t>;
 using Buffer = std::vector<std::uint8_t>;

@@ -20,6 +20,7 @@ struct Error {
   std::uint16_t mad_status = 0;  ///< The Status field of the reply, if a peer refused.
 };
 
+/// A value, or the `Error` that says why there is none.
 template <class T>
 class [[nodiscard]] Result : public tl::expected<T, Error> {
  public:
@@ -37,6 +38,7 @@ using Failure = tl::unexpected<Error>;
 
 inline Failure fail(Error error) { return Failure(std::move(error)); }
 
+/// A failure whose message is formatted as by `fmt::format`.
 template <class... Args>
 Failure fail(std::errc code, fmt::format_string<Args...> format, Args&&... args) {
   return fail(Error{code, fmt::format(format, std::forward<Args>(args)...)});

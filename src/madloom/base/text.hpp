@@ -7,6 +7,7 @@
 
 namespace madloom {
 
+/// The part of the text between the white space at its ends.
 std::string_view trim(std::string_view text);
 
 bool equal_ignoring_case(std::string_view left, std::string_view right);

@@ -4,7 +4,7 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(madloom_cli ${sources})
-target_link_libraries(madloom_cli PRIVATE madloom::manager madloom::server madloom::survey
+target_link_libraries(madloom_cli PRIVATE madloom::host madloom::server madloom::survey
                       CLI11::CLI11 PkgConfig::httplib)
 target_compile_definitions(madloom_cli PRIVATE MADLOOM_VERSION="${PROJECT_VERSION}")
 set_target_properties(madloom_cli PROPERTIES

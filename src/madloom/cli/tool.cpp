@@ -7,7 +7,7 @@
 #include "madloom/fabric/local_port.hpp"
 #include "madloom/host/open_port.hpp"
 #include "madloom/ipc/remote_host.hpp"
-#include "madloom/manager/private_fabric.hpp"
+#include "madloom/manager/managed_fabric.hpp"
 
 namespace madloom::cli {
 namespace {
@@ -25,9 +25,9 @@ int with_private_host(const std::string& source, const std::function<int(Private
   // Inside `sim run`, the environment names a host of that other fabric.
   const RemoteAddress outer = RemoteAddress::from_environment();
   const std::string names = outer.socket.empty() ? outer.host : "";
-  const auto started = PrivateFabric::start(source, {.host = names, .host_label = "SIM_HOST"});
+  const auto started = ManagedFabric::start(source, {.host = names, .host_label = "SIM_HOST"});
   if (!started) return report(started.error(), exit_bad_input);
-  PrivateFabric& sim = **started;
+  ManagedFabric& sim = **started;
   for (const std::string& warning : sim.warnings()) report({{}, "warning: " + warning});
 
   Fabric& fabric = sim.fabric();

@@ -7,7 +7,7 @@
 #include "madloom/async/task_group.hpp"
 #include "madloom/cli/command.hpp"
 #include "madloom/port/mad_port.hpp"
-#include "madloom/umad/port_choice.hpp"
+#include "madloom/port/port_choice.hpp"
 
 // What the commands that use a port have in common.
 namespace madloom {

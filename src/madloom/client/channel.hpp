@@ -11,6 +11,7 @@
 
 namespace madloom {
 
+/// How a `Channel` paces and repeats its requests.
 struct ChannelOptions {
   /// How many requests may be outstanding. The rest wait in order, with no timer running.
   std::size_t window = 16;

@@ -54,6 +54,7 @@ class Incoming {
   std::array<std::uint8_t, longest_header_bytes> header_{};
 };
 
+/// What a `MadServer` claims, and how it sends long replies.
 struct MadServerOptions {
   Service service;
   MethodMask methods{Method::get};
@@ -62,6 +63,7 @@ struct MadServerOptions {
   SendOptions transfer{.retries = 7};
 };
 
+/// Counted since the server started.
 struct MadServerStats {
   std::uint64_t requests = 0;
   std::uint64_t failures = 0;  ///< Errors from the handler, and replies that did not arrive.

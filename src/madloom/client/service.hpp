@@ -23,6 +23,7 @@ constexpr Service in_omni_path(Service service) {
   return {service.mgmt_class, opa_class_version, service.oui, BaseVersion::omni_path};
 }
 
+/// How the data of a message is carried.
 enum class Framing : std::uint8_t {
   automatic,  ///< One MAD, padded with zeros, if the data fits. RMPP otherwise.
   rmpp,       ///< Always RMPP, which also tells the receiver the exact length.

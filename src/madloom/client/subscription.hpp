@@ -14,6 +14,7 @@ InformInfo all_notices();
 /// A filter for one trap, from any port.
 InformInfo notices_of(TrapNumber trap);
 
+/// How often a `Subscription` is renewed, and how much it holds.
 struct SubscriptionOptions {
   /// An SM that restarts at the same LID forgets its subscribers, and umad does not tell them.
   Duration renewal_interval = std::chrono::seconds(30);

@@ -1,1 +1,1 @@
-madloom_library(host USES madloom::client madloom::fabric madloom::umad USES_PRIVATELY madloom::ipc)
+madloom_library(host USES madloom::manager madloom::umad USES_PRIVATELY madloom::ipc)

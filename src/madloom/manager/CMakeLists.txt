@@ -1,1 +1,1 @@
-madloom_library(manager USES madloom::control madloom::host)
+madloom_library(manager USES madloom::client madloom::control)

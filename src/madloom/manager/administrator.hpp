@@ -6,7 +6,7 @@
 
 #include "madloom/client/mad_server.hpp"
 #include "madloom/hardware/chance.hpp"
-#include "madloom/host/resident_client.hpp"
+#include "madloom/manager/resident_client.hpp"
 #include "madloom/manager/subscribers.hpp"
 
 namespace madloom::manager {

@@ -33,7 +33,7 @@ struct Address {
 
 /// Where an SMP goes. A purely directed one uses the permissive LID.
 constexpr Address smp_address(Lid lid = permissive_lid) {
-  return {.lid = lid, .qpn = 0, .qkey = 0};
+  return {.lid = lid, .qpn = 0, .qkey = 0, .grh = std::nullopt};
 }
 
 }  // namespace madloom

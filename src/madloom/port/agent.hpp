@@ -31,6 +31,7 @@ struct MethodMask {
   }
 };
 
+/// Who segments and reassembles an agent's messages.
 enum class RmppMode : std::uint8_t {
   none,   ///< Single MADs. RMPP packets pass both ways untouched.
   stack,  ///< A message with Active set is segmented, and transfers arrive whole.

@@ -16,11 +16,13 @@ inline constexpr std::size_t max_message_bytes = std::size_t{512} << 20;
 /// What an open port keeps for a user who does not read. As in Linux, it drops what comes after.
 inline constexpr std::size_t max_unread_records = 200'000;
 
+/// How the timeout grows from one try to the next.
 enum class Backoff : std::uint8_t {
   constant,   ///< T, T, T: what a kernel does.
   quadratic,  ///< T, 4T, 9T, 16T.
 };
 
+/// How a port waits for the response to one message.
 struct SendOptions {
   Duration timeout{};    ///< How long each attempt waits for a response. Zero expects none.
   unsigned retries = 0;  ///< Further attempts after the first.

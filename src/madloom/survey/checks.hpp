@@ -19,6 +19,7 @@ class Thresholds {
   std::map<std::string_view, std::uint64_t> by_name_;
 };
 
+/// What `check_fabric` tolerates, and whether it also follows the forwarding tables.
 struct CheckOptions {
   Thresholds thresholds;
   bool follows_routes = false;

@@ -8,6 +8,7 @@
 
 namespace madloom {
 
+/// One port's counters, or why they could not be read.
 struct PortSample {
   PortRef port;
   Result<PortReading> reading;

@@ -9,6 +9,7 @@
 
 namespace madloom {
 
+/// How hard a `Surveyor` presses the fabric.
 struct SweepOptions {
   /// The most SMPs on the wire. Counter requests have flow control, and get four times as many.
   unsigned max_window = 32;

@@ -17,6 +17,7 @@ using NodeIndex = std::uint32_t;
 inline constexpr unsigned max_port_number = 254;
 inline constexpr std::size_t max_description_bytes = 64;
 
+/// A port of one `Topology`. It means nothing in another.
 struct PortRef {
   NodeIndex node = 0;
   unsigned number = 0;

@@ -8,7 +8,7 @@
 
 #include "madloom/base/file_descriptor.hpp"
 #include "madloom/port/mad_port.hpp"
-#include "madloom/umad/port_choice.hpp"
+#include "madloom/port/port_choice.hpp"
 
 namespace madloom {
 

@@ -13,6 +13,7 @@ void append_text(std::string& out, const Schema& schema, Bytes attribute);
 /// keys of over 32 bits are strings, because many readers would round them as numbers.
 void append_json(std::string& out, const Schema& schema, Bytes attribute);
 
+/// What `append_text` writes.
 template <class Attribute>
 std::string to_text(const Attribute& attribute) {
   std::string text;
@@ -20,6 +21,7 @@ std::string to_text(const Attribute& attribute) {
   return text;
 }
 
+/// What `append_json` writes.
 template <class Attribute>
 std::string to_json(const Attribute& attribute) {
   std::string text;

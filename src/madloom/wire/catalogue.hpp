@@ -16,7 +16,9 @@ struct CatalogueEntry {
 
 using Catalogue = std::span<const CatalogueEntry>;
 
+/// The SA's records.
 Catalogue sa_catalogue();
+/// The attributes of subnet management.
 Catalogue smp_catalogue();
 
 /// Whether two names are equal apart from letter case and underscores: P_Key and pkey are.

@@ -18,6 +18,7 @@ enum class FieldKind : std::uint8_t { reserved, decimal, hex, guid, gid, text, b
 /// Bits of the SA's ComponentMask.
 enum class Components : std::uint64_t { none = 0 };
 
+/// The bits of the ComponentMask that select a field: `count` of them, from bit `first`.
 constexpr Components components(unsigned first, unsigned count) {
   return Components{((std::uint64_t{1} << count) - 1) << first};
 }
@@ -40,6 +41,7 @@ struct FieldInfo {
   constexpr unsigned end() const { return range.offset + count * range.size; }
 };
 
+/// Bits that no field uses.
 constexpr FieldInfo reserved(unsigned offset, unsigned size) { return {"", bits(offset, size)}; }
 
 /// How values of one type lie on the wire. This one is for numbers, flags and enumerations.
@@ -151,6 +153,7 @@ constexpr auto flattened(const NestedField<Owner, Inner>& part) {
   return part.fields();
 }
 
+/// The `fields` of a layout, in wire order.
 template <class... Fields>
 constexpr auto field_list(const Fields&... fields) {
   std::array<FieldInfo, (std::tuple_size_v<decltype(flattened(fields))> + ...)> list{};

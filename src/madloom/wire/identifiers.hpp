@@ -35,6 +35,7 @@ bool pkeys_match(PKey left, PKey right);
 
 inline constexpr std::uint64_t default_gid_prefix = 0xFE80'0000'0000'0000;
 
+/// A subnet prefix and a GUID, in wire order.
 struct Gid {
   std::array<std::uint8_t, 16> bytes{};
 

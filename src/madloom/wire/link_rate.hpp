@@ -13,6 +13,7 @@ enum class LinkWidth : std::uint8_t { x1 = 1, x2 = 2, x4 = 4, x8 = 8, x12 = 12 }
 /// From slowest to fastest.
 enum class LinkSpeed : std::uint8_t { sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr };
 
+/// The lanes of a link, and the speed of each.
 struct LinkRate {
   LinkWidth width = LinkWidth::x4;
   LinkSpeed speed = LinkSpeed::sdr;

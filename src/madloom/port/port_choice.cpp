@@ -1,4 +1,4 @@
-#include "madloom/umad/port_choice.hpp"
+#include "madloom/port/port_choice.hpp"
 
 #include <algorithm>
 #include <tuple>

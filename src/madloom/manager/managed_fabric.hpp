@@ -12,24 +12,27 @@
 
 namespace madloom {
 
-struct PrivateFabricOptions {
+struct ManagedFabricOptions {
   FabricOptions fabric;
   /// The default host, on which the SM runs. Empty for the topology's own.
   std::string host;
   std::string_view host_label = "the default host";  ///< What an error calls that setting.
+  bool has_sm = true;
 };
 
 /// A fabric in this process, in virtual time, that the built-in subnet manager has configured and
 /// whose topology's `do` lines have run. It must outlive the ports that are open on it.
-class PrivateFabric {
+/// `PrivateFabric` is its public face.
+class ManagedFabric {
  public:
   /// `source` is a file, "-", or a generator such as "fat-tree:8".
-  static Result<std::unique_ptr<PrivateFabric>> start(std::string_view source,
-                                                      const PrivateFabricOptions& options = {});
-  static Result<std::unique_ptr<PrivateFabric>> start(Topology topology,
-                                                      const PrivateFabricOptions& options = {});
+  static Result<std::unique_ptr<ManagedFabric>> start(std::string_view source,
+                                                      const ManagedFabricOptions& options = {});
+  static Result<std::unique_ptr<ManagedFabric>> start(Topology topology,
+                                                      const ManagedFabricOptions& options = {});
 
   /// A port of `NODE` or `NODE[PORT]`, or else of the default host.
+  Result<PortRef> find_port(std::string_view node);
   Result<std::unique_ptr<LocalPort>> open_port(std::string_view node = {});
   /// Runs one command of `madloom sim ctl`, and gives its output. `Wait` moves the clock.
   Result<std::string> control(std::string_view line);
@@ -43,8 +46,8 @@ class PrivateFabric {
   PortRef default_host() const { return default_host_; }
 
  private:
-  PrivateFabric(Topology topology, const FabricOptions& options);
-  Result<void> bring_up(const PrivateFabricOptions& options);
+  ManagedFabric(Topology topology, const FabricOptions& options);
+  Result<void> bring_up(const ManagedFabricOptions& options);
 
   Fabric fabric_;
   control::Interpreter interpreter_{fabric_};

@@ -1,4 +1,4 @@
-#include "madloom/host/resident_client.hpp"
+#include "madloom/manager/resident_client.hpp"
 
 namespace madloom {
 

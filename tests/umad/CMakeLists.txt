@@ -1,1 +1,0 @@
-madloom_test(umad madloom::umad)
