@@ -28,6 +28,12 @@ def test_commands_work_as_shown(block, tmp_path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_are_in_sh_blocks(page):
+    others = [block for language in ("", "bash", "shell") for block in blocks(page, language)]
+    assert not [block.place for block in others if block.text.startswith("madloom ")]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_a_page_and_heading(page):
     prose = FENCED.sub("", page.read_text())
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
