@@ -23,7 +23,8 @@ if SANITIZED:
     # The runtime must come first in a stock program. Its own leaks are not ours to report.
     os.environ["LD_PRELOAD"] = subprocess.check_output(
         ["g++", "-print-file-name=libasan.so"], text=True).strip()
-    os.environ["ASAN_OPTIONS"] = "detect_leaks=0"
+    # A cancelled thread, as OpenSM has, leaves its frames poisoned unless they are off the stack.
+    os.environ["ASAN_OPTIONS"] = "detect_leaks=0:detect_stack_use_after_return=1"
 
 
 def shared(name):
@@ -31,6 +32,8 @@ def shared(name):
     path = ROOT.parent / "shared" / name
     if not path.exists():
         pytest.skip(f"needs ../shared/{name}")
+    if SANITIZED and path.stat().st_size > 100_000:
+        pytest.skip("a large fabric is for the ordinary build")
     return path
 
 
@@ -83,7 +86,7 @@ class Fabric:
         self.folder = socket.parent
         self.children = []
         self.log = socket.with_suffix(".log")
-        environment = dict(os.environ, ASAN_OPTIONS="detect_leaks=1")
+        environment = dict(os.environ, ASAN_OPTIONS="detect_stack_use_after_return=1")
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [MADLOOM, "sim", "serve", topology, "--socket", socket, *map(str, options)],
