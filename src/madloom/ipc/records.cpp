@@ -15,8 +15,10 @@ enum class Intent : std::uint8_t { read = 0, write = 1 };
 
 template <Intent intent>
 void prefetch(const Ring& ring, std::uint64_t position, std::size_t size) {
+  // Without optimisation, Clang 14 crashes unless this is a plain constant.
+  constexpr int for_writing = raw(intent);
   for (std::size_t offset = 0; offset < size; offset += cache_line_bytes) {
-    __builtin_prefetch(&ring.bytes[(position + offset) % ring_bytes], raw(intent));
+    __builtin_prefetch(&ring.bytes[(position + offset) % ring_bytes], for_writing);
   }
 }
 
