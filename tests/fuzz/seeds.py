@@ -1,5 +1,6 @@
 """seeds.py FOLDER: write a few well-formed inputs for each fuzz target, in a folder of its name."""
 
+import json
 import struct
 import sys
 from pathlib import Path
@@ -29,6 +30,18 @@ COMMANDS = ['Unlink "leaf00-00"[1]', "relink leaf00-00", "link core0000[1] core0
             "traffic host00000 mlx5_0 core0000 10Gb/s", "delay core0000 5ms", "guid core0000 0x5",
             "PerformanceSet core0000[1] PortCounters.PortXmitWait=5", "baselid core0000 9 1",
             "clear core0000", "silence core0000", "wait 1", "help"]
+JSON_TOPOLOGY = {
+    "format_version": 1,
+    "nodes": [
+        {"guid": "0x1", "type": "switch", "id": "S-1", "description": "sw", "port_count": 4,
+         "system_image_guid": "0x1", "vendor_id": 713, "device_id": 1, "enhanced_port0": True,
+         "ports": [{"number": 0, "guid": "0x1", "lid": 1, "lmc": 0}]},
+        {"guid": "0x2", "type": "adapter", "port_count": 2, "origin_port": 1,
+         "description_hex": "61ff", "id_hex": "62"}],
+    "links": [{"from": {"node": "0x2", "port": 1}, "to": {"node": "0x1", "port": 1},
+               "rate": "4xHDR"}],
+    "unreachable": [{"node": "0x1", "port": 2, "route": "0,1,2", "request": "Get(NodeInfo)",
+                     "reason": "no reply"}]}
 SEEDS = {
     "receive": [
         b"\0\0" + b"\0" + chunk(DIRECTED),
@@ -61,7 +74,8 @@ SEEDS = {
         'width=2\nSwitch 4 "s"\n[1] "h"[1] w=1\n[2] "s"[3]\n[3] "s"[2]\n\nHca 1 "h"\n[1] "s"[1]\n'
         'do Unlink "h"\n',
         "CA 2 1 0x3 4x EDR - SW 1 1 0x1 ( 'a' - 'sw' )\n"
-        "SW 1 1 0x1 4x EDR - CA 2 1 0x3 ( 'sw' - 'a' )\n"]],
+        "SW 1 1 0x1 4x EDR - CA 2 1 0x3 ( 'sw' - 'a' )\n",
+        json.dumps(JSON_TOPOLOGY)]],
 }
 
 for target, seeds in SEEDS.items():

@@ -77,9 +77,7 @@ void ClientChannel::pop() {
 Result<bool> ClientChannel::wait(TimePoint deadline) {
   if (has_unread()) return true;
   const TimePoint spin_until = std::min(deadline, Clock::now() + Spinner::patience);
-  while (spinner_.spin(spin_until)) {
-    if (has_unread()) return true;
-  }
+  if (spinner_.spin(spin_until, [this] { return has_unread(); })) return true;
 
   const Sleeper sleeper(shared_->client_sleepers);
   if (has_unread()) return true;
@@ -99,9 +97,9 @@ Result<void> ClientChannel::write_all(Bytes bytes) {
     writer_.publish();
     wake_server();
     // The server never leaves a ring full, unless it is stopped or busy with a long command.
-    const TimePoint spin_until = Clock::now() + Spinner::patience;
-    for (Duration nap = Spinner::patience; !writer_.has_room_for(1);) {
-      if (spinner_.spin(spin_until)) continue;
+    const auto has_room = [this] { return writer_.has_room_for(1); };
+    spinner_.spin(Clock::now() + Spinner::patience, has_room);
+    for (Duration nap = Spinner::patience; !has_room();) {
       if (is_hung_up(poll_for(fd(), 0, nap))) return fabric_gone();
       nap = std::min<Duration>(2 * nap, std::chrono::milliseconds(50));
     }

@@ -53,6 +53,11 @@ void ServedPort::flush() {
   if (shared_->client_sleepers.load() != 0) ring_client();
 }
 
+bool ServedPort::has_work() {
+  const bool has_send = !is_broken_ && shared_->to_server.written.load() != reader_.position();
+  return has_send || (!backlog_.empty() && writer_.has_room_for(1));
+}
+
 bool ServedPort::check_activity() {
   // A client that neither reads nor says that it sleeps may be polling its descriptor.
   const std::uint64_t position = shared_->to_client.read.load();
@@ -66,8 +71,7 @@ bool ServedPort::try_to_rest() {
   flush();
   shared_->server_wants_room.store(backlog_.empty() ? 0 : 1);
   shared_->server_is_looking.store(0);
-  const bool has_send = !is_broken_ && shared_->to_server.written.load() != reader_.position();
-  if (has_send || (!backlog_.empty() && writer_.has_room_for(1))) {
+  if (has_work()) {
     shared_->server_is_looking.store(1);
     return false;
   }

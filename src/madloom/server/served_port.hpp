@@ -31,6 +31,8 @@ class ServedPort {
   void drain();
   /// Lets the client see what has been delivered, and wakes it if it sleeps.
   void flush();
+  /// Whether `exchange` would move anything.
+  bool has_work();
 
   /// Comes now and then while the port is looked at: true if anything moved since the last time.
   bool check_activity();

@@ -69,11 +69,16 @@ Result<void> Server::run() {
     } else if (now >= next_socket_poll) {
       next_socket_poll = now + socket_interval;
       loop_.poll();
-    } else if (!moved && !spinner_.spin(never)) {
-      review_ports(false);
+    } else if (!moved) {
+      spin(std::min(next_socket_poll, fabric_.next_deadline()));
     }
   }
   return capture_ ? capture_->flush() : Result<void>();
+}
+
+void Server::spin(TimePoint until) {
+  const auto has_work = [this] { return std::ranges::any_of(looked_at_, &ServedPort::has_work); };
+  if (!spinner_.spin(until, has_work) && spinner_.is_resting(Clock::now())) review_ports(false);
 }
 
 // Delivering to one port may add another to the list, so only positions last.

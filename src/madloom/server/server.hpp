@@ -40,6 +40,7 @@ class Server {
   std::size_t client_count() const;
   void accept(FileDescriptor socket);
   void close(unsigned number);
+  void spin(TimePoint until);
   bool exchange();
   void review_ports(bool may_keep_looking);
   void close_broken_sessions();
