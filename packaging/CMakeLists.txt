@@ -26,11 +26,11 @@ if(NOT MADLOOM_BUILD_PROGRAM)
   return()
 endif()
 
-# The program. The drop-in is installed as a target, because its folder in the build also holds
+# The program. Its private files are installed as targets, because their folder in the build also holds
 # links to an OpenSM that is not ours to ship.
 cmake_path(SET private_dir NORMALIZE ${CMAKE_INSTALL_BINDIR}/../lib/madloom)
 install(TARGETS madloom_cli)
-install(TARGETS madloom_dropin LIBRARY DESTINATION ${private_dir} NAMELINK_SKIP)
+install(TARGETS madloom_dropin madloom_http LIBRARY DESTINATION ${private_dir} NAMELINK_SKIP)
 install(FILES madloom.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME madloom)
 install(FILES madloom-export.service DESTINATION lib/systemd/system)

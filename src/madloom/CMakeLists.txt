@@ -1,5 +1,5 @@
 # One target a folder. docs/architecture.md shows which folders each may include.
-set(program_folders cli dropin server)
+set(program_folders cli dropin http server)
 file(GLOB library_folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM library_folders REPLACE "/CMakeLists.txt$" "")
 list(REMOVE_ITEM library_folders ${program_folders})

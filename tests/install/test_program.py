@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -27,9 +28,18 @@ def test_a_stock_tool_gets_the_installed_drop_in(prefix):
     assert len(hosts) == 16
 
 
-def test_the_private_folder_holds_only_the_drop_in(prefix):
-    assert [path.name for path in (prefix / "lib/madloom").iterdir()] == ["libibumad.so.3"]
+def test_the_private_folder_holds_only_our_own_files(prefix):
+    assert {path.name for path in (prefix / "lib/madloom").iterdir()} == {
+        "http.so", "libibumad.so.3"}
     assert len(list(prefix.rglob("libibumad*"))) == 1
+
+
+def test_the_exporter_finds_its_http_server(prefix):
+    line = [prefix / "bin/madloom", "export", "--sim", "fat-tree:4", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as exporter:
+        first_words = exporter.stderr.readline()
+        exporter.terminate()
+    assert "serving http://127.0.0.1:" in first_words
 
 
 def test_the_manual_page_has_every_command_and_option(prefix):

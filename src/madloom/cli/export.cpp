@@ -1,20 +1,21 @@
 #include <csignal>
 #include <cstdlib>
 
-#include <httplib.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include "madloom/base/text.hpp"
 #include "madloom/cli/commands.hpp"
 #include "madloom/cli/inputs.hpp"
+#include "madloom/cli/sim/locations.hpp"
 #include "madloom/cli/sweep.hpp"
+#include "madloom/http/metrics_site.hpp"
 #include "madloom/survey/exporter.hpp"
 
 namespace madloom::cli {
 namespace {
 
-/// A scrape that has to wait for a thread misses the sweep under way.
-constexpr std::size_t scrapes_at_once = 64;
+using HttpServer = decltype(&madloom_serve_metrics);
 
 struct Endpoint {
   std::string host = "127.0.0.1";
@@ -47,44 +48,31 @@ Result<void> parse_endpoint(Endpoint& endpoint, std::string_view text) {
   return {};
 }
 
-void answer(SharedSweep& sweeps, httplib::Response& response) {
-  const SharedSweep::Text text = sweeps.get();
-  // A provider sends from the shared text, where a body would be copied for each scrape.
-  response.set_content_provider(
-      text->size(), "text/plain; version=0.0.4; charset=utf-8",
-      [text](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
-        return offset + length <= text->size() && sink.write(text->data() + offset, length);
-      });
+Result<HttpServer> load_http_server() {
+  const auto folder = private_folder();
+  if (!folder) return fail(folder.error());
+  void* module = ::dlopen((*folder + "/http.so").c_str(), RTLD_NOW);
+  void* entry = module == nullptr ? nullptr : ::dlsym(module, "madloom_serve_metrics");
+  if (entry != nullptr) return reinterpret_cast<HttpServer>(entry);
+  return fail(std::errc::no_such_file_or_directory, "cannot load the HTTP server: {}", ::dlerror());
 }
 
-int serve_metrics(Endpoint endpoint, SharedSweep& sweeps) {
-  httplib::Server server;
-  server.new_task_queue = [] { return new httplib::ThreadPool(scrapes_at_once); };
-  server.set_payload_max_length(0);
-  // The library's default would let a second exporter share the port unnoticed.
-  server.set_socket_options([](int socket) {
-    const int on = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  });
-  server.Get("/metrics", [&](const auto&, auto& response) { answer(sweeps, response); });
-  server.Get("/", [](const auto&, auto& response) {
-    response.set_content("madloom export: the metrics are at /metrics\n", "text/plain");
-  });
-
-  errno = EADDRNOTAVAIL;  // A name that does not resolve sets none.
-  const int port = endpoint.port == 0 ? server.bind_to_any_port(endpoint.host)
-                   : server.bind_to_port(endpoint.host, endpoint.port) ? endpoint.port
-                                                                       : -1;
-  if (port < 0) return report(fail_with_errno("cannot listen on " + endpoint.text()).value());
-  endpoint.port = port;
-  report({{}, fmt::format("serving http://{}/metrics", endpoint.text())});
-  server.listen_after_bind();
-  return report(fail_with_errno("cannot accept connections").value());
+int serve_metrics(HttpServer serve, Endpoint endpoint, SharedSweep& sweeps) {
+  std::string failure = "cannot listen on " + endpoint.text();
+  const auto on_listening = [&](int port) {
+    endpoint.port = port;
+    report({{}, fmt::format("serving http://{}/metrics", endpoint.text())});
+    failure = "cannot accept connections";
+  };
+  errno = serve({endpoint.host, endpoint.port, on_listening, [&] { return sweeps.get(); }});
+  return report(fail_with_errno(failure).value());
 }
 
 int run_export(const ExportOptions& options, Sweeper& sweeper) {
   // It has nothing to finish, and being stopped is its normal end.
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { _exit(exit_clean); });
+  const auto serve = load_http_server();
+  if (!serve) return report(serve.error());
   Exporter exporter(sweeper.surveyor, {options.refresh, options.settings.names});
   if (const auto found = sweeper.run("discovering", exporter.refresh()); !found) {
     // A link that is down may come up. Any other cause stays.
@@ -101,7 +89,7 @@ int run_export(const ExportOptions& options, Sweeper& sweeper) {
     last_problem = problem;
     return std::move(*text);
   });
-  return serve_metrics(options.listen, sweeps);
+  return serve_metrics(*serve, options.listen, sweeps);
 }
 
 }  // namespace

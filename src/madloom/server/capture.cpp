@@ -1,11 +1,26 @@
 #include "madloom/server/capture.hpp"
 
-#include <pcap/pcap.h>
-
 #include "madloom/wire/packet_headers.hpp"
 
 namespace madloom {
 namespace {
+
+// libpcap would write these two, but loading it, with D-Bus and systemd, delays every command.
+// A reader learns the byte order from the magic number.
+struct PcapFileHeader : Layout<PcapFileHeader, 24> {
+  static constexpr F<> magic{"Magic", bits(0, 32)};
+  static constexpr F<> major_version{"MajorVersion", bits(32, 16)};
+  static constexpr F<> minor_version{"MinorVersion", bits(48, 16)};
+  static constexpr F<> longest_record{"SnapLen", bits(128, 32)};
+  static constexpr F<> link_type{"LinkType", bits(160, 32)};
+};
+
+struct PcapRecordHeader : Layout<PcapRecordHeader, 16> {
+  static constexpr F<> seconds{"Seconds", bits(0, 32)};
+  static constexpr F<> microseconds{"Microseconds", bits(32, 32)};
+  static constexpr F<> captured_bytes{"CapturedLength", bits(64, 32)};
+  static constexpr F<> original_bytes{"OriginalLength", bits(96, 32)};
+};
 
 struct ErfHeader : Layout<ErfHeader, 16> {
   /// Seconds, with 32 bits of fraction. It alone is little-endian.
@@ -19,11 +34,21 @@ struct ErfHeader : Layout<ErfHeader, 16> {
 constexpr unsigned erf_infiniband = 21;
 constexpr unsigned erf_varying_length = 4;
 constexpr unsigned variant_crc_bytes = 2;
-constexpr int longest_record = 4096;
 
 template <class Header>
 void append(Buffer& record, const Header& header) {
   record.insert(record.end(), header.bytes.begin(), header.bytes.end());
+}
+
+PcapFileHeader pcap_file_header() {
+  using H = PcapFileHeader;
+  constexpr unsigned link_type_erf = 197;
+  return H{}
+      .set(H::magic, 0xA1B2C3D4)
+      .set(H::major_version, 2)
+      .set(H::minor_version, 4)
+      .set(H::longest_record, 4096)
+      .set(H::link_type, link_type_erf);
 }
 
 LocalRouteHeader local_route_header(const hardware::Packet& packet) {
@@ -69,24 +94,20 @@ DatagramHeaders datagram_headers(const hardware::Packet& packet) {
 
 }  // namespace
 
-void Capture::Close::operator()(pcap_dumper* dumper) const { ::pcap_dump_close(dumper); }
-
 Result<Capture> Capture::create(const std::string& path) {
   FILE* file = std::fopen(path.c_str(), "wbe");
   if (file == nullptr) return fail_with_errno("cannot write " + path);
-  const std::unique_ptr<pcap_t, decltype(&::pcap_close)> format(
-      ::pcap_open_dead(DLT_ERF, longest_record), ::pcap_close);
-  pcap_dumper* dumper = ::pcap_dump_fopen(format.get(), file);
-  if (dumper == nullptr)
-    return fail(std::errc::io_error, "{}: {}", path, ::pcap_geterr(format.get()));
-  return Capture(path, dumper);
+  return Capture(path, file);
 }
 
-Capture::Capture(std::string path, pcap_dumper* dumper)
+Capture::Capture(std::string path, std::FILE* file)
     : path_(std::move(path)),
-      dumper_(dumper),
+      file_(file),
       to_wall_clock_(std::chrono::system_clock::now().time_since_epoch() -
-                     Clock::now().time_since_epoch()) {}
+                     Clock::now().time_since_epoch()) {
+  append(record_, pcap_file_header());
+  write_record();
+}
 
 void Capture::write(const hardware::Packet& packet, TimePoint time) {
   constexpr std::uint64_t billion = 1'000'000'000;
@@ -97,7 +118,13 @@ void Capture::write(const hardware::Packet& packet, TimePoint time) {
   const unsigned wire_bytes = 4 * packet.size_words() + variant_crc_bytes;
   const unsigned record_bytes = ErfHeader::size_bytes + wire_bytes;
 
-  record_.clear();
+  append(record_,
+         PcapRecordHeader{}
+             .set(PcapRecordHeader::seconds, static_cast<std::uint32_t>(nanoseconds / billion))
+             .set(PcapRecordHeader::microseconds,
+                  static_cast<std::uint32_t>(nanoseconds % billion / 1000))
+             .set(PcapRecordHeader::captured_bytes, record_bytes)
+             .set(PcapRecordHeader::original_bytes, record_bytes));
   append(record_, ErfHeader{}
                       .set(ErfHeader::time, __builtin_bswap64(fixed_point))
                       .set(ErfHeader::type, erf_infiniband)
@@ -108,18 +135,19 @@ void Capture::write(const hardware::Packet& packet, TimePoint time) {
   if (packet.grh) append(record_, global_route_header(packet));
   append(record_, datagram_headers(packet));
   record_.insert(record_.end(), packet.mad.begin(), packet.mad.end());
-  record_.resize(record_bytes);  // The CRCs stay zero.
+  record_.resize(PcapRecordHeader::size_bytes + record_bytes);  // The CRCs stay zero.
+  write_record();
+}
 
-  const pcap_pkthdr header{{static_cast<time_t>(nanoseconds / billion),
-                            static_cast<suseconds_t>(nanoseconds % billion / 1000)},
-                           record_bytes,
-                           record_bytes};
-  ::pcap_dump(reinterpret_cast<u_char*>(dumper_.get()), &header, record_.data());
+// The stream remembers a failure for `flush`.
+void Capture::write_record() {
+  std::fwrite(record_.data(), 1, record_.size(), file_.get());
+  record_.clear();
 }
 
 Result<void> Capture::flush() {
-  if (::pcap_dump_flush(dumper_.get()) != 0) return fail_with_errno("cannot write " + path_);
-  if (std::ferror(::pcap_dump_file(dumper_.get())) == 0) return {};
+  if (std::fflush(file_.get()) != 0) return fail_with_errno("cannot write " + path_);
+  if (std::ferror(file_.get()) == 0) return {};
   return fail(std::errc::io_error, "cannot write {}: packets are missing from it", path_);
 }
 

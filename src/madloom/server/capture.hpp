@@ -1,13 +1,12 @@
 #pragma once
 
+#include <cstdio>
 #include <memory>
 #include <string>
 
 #include "madloom/base/result.hpp"
 #include "madloom/base/time.hpp"
 #include "madloom/hardware/packet.hpp"
-
-struct pcap_dumper;
 
 namespace madloom {
 
@@ -22,13 +21,15 @@ class Capture {
 
  private:
   struct Close {
-    void operator()(pcap_dumper* dumper) const;
+    void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
-  Capture(std::string path, pcap_dumper* dumper);
+  Capture(std::string path, std::FILE* file);
+
+  void write_record();
 
   std::string path_;
-  std::unique_ptr<pcap_dumper, Close> dumper_;
+  std::unique_ptr<std::FILE, Close> file_;
   Duration to_wall_clock_;
   Buffer record_;
 };
