@@ -73,8 +73,9 @@ void rmpp_transfer(benchmark::State& state) {
   const auto carry = [](Engine& from, Engine& to) {
     while (const auto transmit = from.poll_transmit()) to.handle_packet(*transmit, {});
   };
-  for (std::uint32_t tid = 0; state.KeepRunning(); ++tid) {
-    Editor<MadHeader>(message).set(MadHeader::tid_low, tid);
+  std::uint32_t tid = 0;
+  const auto transfer = [&] {
+    Editor<MadHeader>(message).set(MadHeader::tid_low, ++tid);
     sender.send(agent, peer, message, {}, {}).value();
     while (!sender.poll_event()) {
       carry(sender, receiver);
@@ -83,7 +84,11 @@ void rmpp_transfer(benchmark::State& state) {
     const auto delivered = receiver.poll_event();
     if (!delivered || delivered->bytes.size() != message.size())
       state.SkipWithError("it did not arrive");
-  }
+    receiver.poll_event();
+  };
+  // A virtual machine's first touch of a page is its host's work, and many times slower.
+  transfer();
+  while (state.KeepRunning()) transfer();
 }
 BENCHMARK(rmpp_transfer)->Arg(16)->Arg(48)->Arg(480);  // MiB.
 

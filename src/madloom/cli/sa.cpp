@@ -130,18 +130,29 @@ Result<void> ask(Client& client, const TypedQuery& query, const std::function<vo
 int query_sa(const SaOptions& options, const TypedQuery& query, Client& client) {
   const bool is_json = options.tool.format == "json";
   const Schema& schema = query.request.reply_schema();
+  const AttributeWriter writer(
+      schema, is_json ? AttributeWriter::Format::json : AttributeWriter::Format::text);
   std::string text;
+  std::size_t count = 0;
+  Result<void> printed;
+  // Records come only from a reply that is whole, so none is printed before a failure.
   const auto add_record = [&](Bytes record) {
-    if (is_json) text += text.empty() ? "[\n  " : ",\n  ";
-    if (!is_json && !text.empty()) text += '\n';
-    (is_json ? append_json : append_text)(text, schema, record);
+    constexpr std::size_t batch_bytes = std::size_t{128} << 10;
+    if (count++ > 0) {
+      text += is_json ? ",\n  " : "\n";
+    } else if (is_json) {
+      text += "[\n  ";
+    }
+    writer.append(text, record);
+    if (text.size() < batch_bytes) return;
+    if (printed) printed = print(text);
+    text.clear();
   };
   client.sa.set_sm_key(options.sm_key);
-  if (const auto asked = ask(client, query, add_record); !asked) {
-    return report(asked.error());
-  }
-  if (is_json) text += text.empty() ? "[]\n" : "\n]\n";
-  if (text.empty()) return report({{}, fmt::format("no {} matches", schema.name)}, exit_clean);
+  if (const auto asked = ask(client, query, add_record); !asked) return report(asked.error());
+  if (!printed) return report(printed.error());
+  if (is_json) return print_data(text + (count == 0 ? "[]\n" : "\n]\n"));
+  if (count == 0) return report({{}, fmt::format("no {} matches", schema.name)}, exit_clean);
   return print_data(text);
 }
 

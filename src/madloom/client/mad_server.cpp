@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/client/describe.hpp"
 
 namespace madloom {
@@ -65,6 +66,7 @@ MutableBytes Incoming::start_reply(MadStatus status, std::size_t data_bytes,
                                    Framing framing) const {
   const Frame frame = frame_for(header(), data_bytes, framing);
   Buffer& reply = server_->reply_;
+  reserve_large(reply, frame.size_bytes);
   reply.assign(frame.size_bytes, 0);
   std::copy_n(header_.begin(), frame.data_offset, reply.begin());
   Editor<MadHeader>(reply)

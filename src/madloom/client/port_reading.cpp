@@ -40,7 +40,7 @@ void PortReading::take(const PortCounters& basic, const PerformanceCapabilities&
   for (std::size_t index = 0; index < count; ++index) {
     const BitRange range = basic_ranges[index];
     if (range.size <= widths_[index] || !is_counted(index, capabilities)) continue;
-    values_[index] = load_bits(basic.data(), range);
+    values_[index] = gather_bits(basic.data(), range);
     widths_[index] = static_cast<std::uint8_t>(range.size);
   }
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "madloom/base/large_buffer.hpp"
+
 namespace madloom {
 namespace {
 
@@ -44,6 +46,7 @@ Result<SendId> SendTable::add(Agent& agent, const Address& to, Bytes message,
           .agent = &agent,
           .options = options,
           .to = to};
+  reserve_large(send.message, message.size());
   send.message.assign(message.begin(), message.end());
   prepare(send.message, agent);
   if (needs_segmenting(agent.spec, message)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/fabric/adapters.hpp"
 
 namespace madloom {
@@ -70,6 +71,7 @@ void LocalPort::keep(const Received& received) {
   unread_bytes_ += received.bytes.size();
   Record& record = unread_.push();
   record.received = received;
+  reserve_large(record.bytes, received.bytes.size());
   record.bytes.assign(received.bytes.begin(), received.bytes.end());
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "madloom/base/large_buffer.hpp"
+
 namespace madloom::ipc {
 namespace {
 
@@ -104,6 +106,7 @@ Result<std::optional<Record>> RecordReader::peek() {
   }
   while (body_.size() < size && read_ != written) {
     const Bytes part = take(size - body_.size(), written);
+    reserve_towards(body_, body_.size() + part.size(), size);
     body_.insert(body_.end(), part.begin(), part.end());
   }
   if (read_ != published_ && (read_ == written || read_ - published_ >= ring_bytes / 16)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/hardware/sma.hpp"
 #include "madloom/wire/path_records.hpp"
 #include "madloom/wire/subnet_records.hpp"
@@ -180,6 +181,8 @@ constexpr std::array kinds{kind<NodeRecord>(find_nodes),
 }  // namespace
 
 void Search::add(Bytes record) {
+  const std::size_t needed = records.size() + record.size();
+  if (needed <= max_table_bytes) reserve_towards(records, needed, max_table_bytes);
   records.insert(records.end(), record.begin(), record.end());
   ++count;
 }

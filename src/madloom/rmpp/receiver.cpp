@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "madloom/base/large_buffer.hpp"
+
 namespace madloom::rmpp {
 
 void Receiver::start(Bytes first, TimePoint now) {
@@ -54,10 +56,7 @@ std::optional<Control> Receiver::handle_data(Bytes packet, std::size_t limit_byt
     return terminate(RmppStatus::resources_exhausted);
   }
 
-  // Growing in large steps towards a known size saves most of the copying.
-  if (last_number_ != 0 && offset_of(number) + size_of(number) > message_.capacity()) {
-    message_.reserve(std::min(whole_size, 8 * offset_of(number + 1)));
-  }
+  if (last_number_ != 0) reserve_towards(message_, offset_of(number) + size_of(number), whole_size);
   store(packet, offset_of(number), size_of(number));
   last_progress_ = now;
   reminder_after_ = first_reminder;

@@ -1,5 +1,6 @@
 #include "madloom/server/served_port.hpp"
 
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/ipc/sockets.hpp"
 
 namespace madloom {
@@ -111,8 +112,10 @@ void ServedPort::deliver(const Received& record) {
   if (backlog_.size() >= max_unread_records || backlog_bytes_ >= max_message_bytes) {
     return fabric_.count_drop(Drop::client_not_reading);
   }
-  Buffer& kept = backlog_.emplace_back(size);
-  std::ranges::copy(record.bytes, std::ranges::copy(header.bytes, kept.begin()).out);
+  Buffer& kept = backlog_.emplace_back();
+  reserve_large(kept, size);
+  kept.assign(header.bytes.begin(), header.bytes.end());
+  kept.insert(kept.end(), record.bytes.begin(), record.bytes.end());
   backlog_bytes_ += size;
 }
 

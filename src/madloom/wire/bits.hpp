@@ -30,6 +30,15 @@ constexpr BitRange bits(unsigned offset, unsigned size) { return {offset, size};
   return be64toh(word) << (range.offset % 8) >> (64 - range.size);
 }
 
+/// As `load_bits`, for a range that is known only at run time, where `memcpy` would be a call.
+inline std::uint64_t gather_bits(const std::uint8_t* data, BitRange range) {
+  std::uint64_t word = 0;
+  for (unsigned index = 0; index < range.bytes_touched(); ++index) {
+    word = word << 8 | data[range.first_byte() + index];
+  }
+  return word >> (-range.end() % 8) & range.max();
+}
+
 /// Writes the low bits of `value` and leaves the neighbours alone.
 [[gnu::always_inline]] inline void store_bits(std::uint8_t* data, BitRange range,
                                               std::uint64_t value) {

@@ -58,7 +58,7 @@ ComponentMatcher::ComponentMatcher(const Schema& schema, Bytes query,
 
 bool ComponentMatcher::matches(Bytes record) const {
   return std::ranges::all_of(comparisons_, [&](const Comparison& wanted) {
-    return load_bits(record.data(), wanted.range) == wanted.value;
+    return gather_bits(record.data(), wanted.range) == wanted.value;
   });
 }
 

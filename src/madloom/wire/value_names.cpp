@@ -22,8 +22,11 @@ constexpr std::string_view rates[] = {"",        "",        "2.5Gb/s", "10Gb/s",
                                       "25Gb/s",  "100Gb/s", "200Gb/s", "300Gb/s", "28Gb/s",
                                       "50Gb/s",  "400Gb/s", "600Gb/s", "800Gb/s", "1200Gb/s"};
 
-/// The specification gives a field the same name wherever it has the same meaning.
-Words words_of(std::string_view name) {
+}  // namespace
+
+// The specification gives a field the same name wherever it has the same meaning.
+Words value_names(const FieldInfo& field) {
+  const std::string_view name = field.name;
   if (name == "NodeType") return node_types;
   if (name == "PortState") return port_states;
   if (name == "PortPhysicalState" || name == "LinkDownDefaultState") return physical_states;
@@ -34,15 +37,13 @@ Words words_of(std::string_view name) {
   return {};
 }
 
-}  // namespace
-
 std::string_view value_name(const FieldInfo& field, std::uint64_t value) {
-  const Words words = words_of(field.name);
+  const Words words = value_names(field);
   return value < words.size() ? words[value] : "";
 }
 
 std::optional<std::uint64_t> named_value(const FieldInfo& field, std::string_view word) {
-  const Words words = words_of(field.name);
+  const Words words = value_names(field);
   for (std::size_t value = 0; value < words.size(); ++value) {
     if (same_name(words[value], word)) return value;
   }

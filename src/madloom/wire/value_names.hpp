@@ -8,6 +8,9 @@
 
 namespace madloom {
 
+/// The words for the values of an enumerated field, by value. Other fields have none.
+std::span<const std::string_view> value_names(const FieldInfo& field);
+
 /// The word for a value of an enumerated field, such as "Active". It is empty if there is none.
 std::string_view value_name(const FieldInfo& field, std::uint64_t value);
 
