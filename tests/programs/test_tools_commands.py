@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 import os
 import pty
@@ -203,12 +204,32 @@ def test_trace_shows_rates_and_errors_and_where_a_path_ends(serve):
     assert re.search(r"1xHDR\n +to +host00015 mlx5_0 .* PortRcvErrors=4",
                      tool(fabric, "trace", "host00000", "HOST00015").stdout)
     hop = as_json(fabric, "trace", host(0), host(15))["hops"][3]
+    lids = fabric.lid(host(0)), fabric.lid(host(15))
     fabric.ctl("unlink", f"{hop['node']}[{hop['port']}]")
     result = as_json(fabric, "trace", host(0), host(15), status=3)
     assert (result["arrives"], len(result["hops"])) == (False, 3)
     first = result["findings"][0]
     assert (first["kind"], first["node"]) == ("dead-end", hop["node"])
+    assert as_json(fabric, "trace", *lids, status=3) == result
+    assert "no port has LID 999" in tool(fabric, "trace", lids[0], 999, status=2).stderr
     assert "nobody" in tool(fabric, "trace", "nobody", host(1), status=2).stderr
+
+
+@pytest.mark.parametrize("home", [host(0), "leaf01-00"])
+def test_a_trace_between_lids_asks_only_its_nodes_and_finds_the_same(serve, home):
+    fabric = serve("fat-tree:8")
+    fabric.ctl("degrade", f"{host(127)}[1]", "1xHDR")
+    fabric.ctl("PerformanceSet", f"{host(127)}[1]", "PortRcvErrors=4")
+
+    def traced(*ends):
+        before = fabric.stats()["packets"]
+        done = fabric.run(MADLOOM, "trace", "--format=json", *ends, host=home)
+        return json.loads(done.stdout), fabric.stats()["packets"] - before
+
+    for ends in itertools.product([host(0), host(1), host(127), "leaf01-00", "core0002"], repeat=2):
+        by_name, whole_cost = traced(*ends)
+        by_lid, cost = traced(*map(fabric.lid, ends))
+        assert by_lid == by_name and cost < whole_cost / 10, ends
 
 
 @pytest.mark.parametrize("sm", ["builtin", "opensm"])

@@ -6,6 +6,7 @@
 #include "madloom/cli/terminal.hpp"
 #include "madloom/client/client.hpp"
 #include "madloom/survey/discovery.hpp"
+#include "madloom/survey/forwarding.hpp"
 
 namespace madloom::cli {
 
@@ -31,8 +32,14 @@ Sweeper::Sweeper(Requester& requester, const SweepSettings& settings)
                }()),
       names_(settings.names) {}
 
-Result<Survey> Sweeper::discover() {
-  auto survey = run("discovering", madloom::discover(surveyor));
+Result<Survey> Sweeper::discover() { return named(madloom::discover(surveyor)); }
+
+Result<Survey> Sweeper::discover_route(Lid from, Lid to) {
+  return named(madloom::discover_route(surveyor, from, to));
+}
+
+Result<Survey> Sweeper::named(Task<Result<Survey>> discovery) {
+  auto survey = run("discovering", std::move(discovery));
   if (survey) names_.apply_to(survey->topology);
   return survey;
 }

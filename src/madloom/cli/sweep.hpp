@@ -34,10 +34,12 @@ class Sweeper {
 
   /// With the user's names.
   Result<Survey> discover();
+  Result<Survey> discover_route(Lid from, Lid to);
 
   Surveyor surveyor;
 
  private:
+  Result<Survey> named(Task<Result<Survey>> discovery);
   Task<> show_progress(std::string_view activity);
 
   const NameMap& names_;

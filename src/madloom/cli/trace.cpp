@@ -14,7 +14,34 @@ struct TraceOptions {
   std::string to;
 };
 
+int print_trace(const TraceOptions& options, const Topology& topology, const Trace& path) {
+  const int printed = print_data(options.settings.tool.format == "json"
+                                     ? to_json(topology, path)
+                                     : to_table(topology, path, output_colour()));
+  return printed == exit_clean ? warn_of(path.findings) : printed;
+}
+
+/// Between two LIDs, only the nodes on the way need be asked. Nothing if an end is a name, or if
+/// anything is amiss: only the whole fabric shows what.
+std::optional<int> trace_healthy_route(const TraceOptions& options, Sweeper& sweeper) {
+  const auto from_lid = parse_terminus_lid(options.from);
+  const auto to_lid = parse_terminus_lid(options.to);
+  if (!from_lid || !to_lid) return std::nullopt;
+  auto survey = sweeper.discover_route(*from_lid, *to_lid);
+  if (!survey) return report(survey.error());
+  const auto from = find_terminus(survey->topology, options.from);
+  const auto to = find_terminus(survey->topology, options.to);
+  if (!from || !to || from->lid != from_lid || to->lid != to_lid || !survey->unreachable.empty()) {
+    return std::nullopt;
+  }
+  const auto path = sweeper.run("tracing", trace(sweeper.surveyor, *survey, *from, *to));
+  if (!path) return report(path.error());
+  if (!path->findings.empty()) return std::nullopt;
+  return print_trace(options, survey->topology, *path);
+}
+
 int run_trace(const TraceOptions& options, Sweeper& sweeper) {
+  if (const auto status = trace_healthy_route(options, sweeper)) return *status;
   auto survey = sweeper.discover();
   if (!survey) return report(survey.error());
   const Topology& topology = survey->topology;
@@ -28,11 +55,7 @@ int run_trace(const TraceOptions& options, Sweeper& sweeper) {
     return report(error, status == exit_clean ? exit_bad_input : status);
   }
   const auto path = sweeper.run("tracing", trace(sweeper.surveyor, *survey, *from, *to));
-  if (!path) return report(path.error());
-  const int printed = print_data(options.settings.tool.format == "json"
-                                     ? to_json(topology, *path)
-                                     : to_table(topology, *path, output_colour()));
-  return printed == exit_clean ? warn_of(path->findings) : printed;
+  return path ? print_trace(options, topology, *path) : report(path.error());
 }
 
 }  // namespace

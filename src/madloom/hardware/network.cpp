@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/base/text.hpp"
 #include "madloom/hardware/link_training.hpp"
 #include "madloom/hardware/power_on.hpp"
@@ -34,7 +35,7 @@ Network::Network(Topology topology)
     : topology_(std::move(topology)), nodes_(topology_.nodes.size()) {
   std::size_t port_count = 0;
   for (const auto& node : topology_.nodes) port_count += node.port_count() + node.is_switch();
-  ports_.reserve(port_count);
+  reserve_large(ports_, port_count);
 
   for (NodeIndex index = 0; index < nodes_.size(); ++index) {
     const Topology::Node& identity = topology_.nodes[index];

@@ -2,6 +2,7 @@
 #include <array>
 #include <charconv>
 
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/hardware/forwarding.hpp"
 #include "madloom/manager/records.hpp"
 #include "madloom/wire/path_records.hpp"
@@ -242,7 +243,7 @@ MadStatus find_paths(Search& search) {
     return search.wants_one ? sa_status::too_many_records : sa_status::no_resources;
   }
   if (most == 0) return MadStatus::ok;
-  if (!search.wants_one) search.records.reserve(most * P::size_bytes);
+  if (!search.wants_one) reserve_large(search.records, most * P::size_bytes);
 
   for (const End& source : *sources) {
     for (const End& destination : *destinations) {

@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/base/text.hpp"
 
 namespace madloom {
@@ -182,7 +183,7 @@ std::string to_json(const CounterReport& report) {
   const auto nears = for_nodes(topology, [](auto& node) { return node_members("", node); });
   const auto fars = for_nodes(topology, [](auto& node) { return node_members("peer_", node); });
   std::string text = "{\n  \"ports\": [";
-  text.reserve(report.samples.size() * (report.earlier.empty() ? 1000 : 1800));
+  reserve_large(text, report.samples.size() * (report.earlier.empty() ? 1000 : 1800));
   const auto out = std::back_inserter(text);
   for (std::size_t index = 0; index < report.samples.size(); ++index) {
     const PortRef port = report.samples[index].port;

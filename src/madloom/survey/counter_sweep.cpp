@@ -1,5 +1,6 @@
 #include "madloom/survey/counter_sweep.hpp"
 
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/survey/discovery.hpp"
 #include "madloom/topology/comparison.hpp"
 
@@ -123,7 +124,7 @@ Task<Result<std::vector<PortSample>>> read_counters(Surveyor& surveyor, const To
   if (auto usable = check_local_port(surveyor.requester()); !usable) co_return fail(usable.error());
   if (lids == Lids::fresh) surveyor.forget_nodes();
   std::vector<PortSample> samples;
-  samples.reserve(ports.size());
+  reserve_large(samples, ports.size());
   for (const PortRef port : ports) samples.push_back({port});
   CounterSweep sweep(surveyor, topology, lids);
   std::vector<Samples> agents = by_end_port(topology, Samples(samples));

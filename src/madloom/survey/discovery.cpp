@@ -92,13 +92,18 @@ Survey sorted(Survey found) {
 /// found. Only that shows whether two nodes share a GUID.
 class Discovery {
  public:
-  explicit Discovery(Surveyor& surveyor) : surveyor_(surveyor), tasks_(surveyor.requester()) {}
+  Discovery(Surveyor& surveyor, DiscoveryGuide guide)
+      : surveyor_(surveyor), guide_(std::move(guide)), tasks_(surveyor.requester()) {}
 
   Task<Result<Survey>> run() {
     if (const auto started = co_await start(); !started) co_return fail(started.error());
     do {
       co_await tasks_.join();
     } while (resume_far_probes());
+    if (guide_) {
+      Task<> guided = guide_(survey_, std::bind_front(&Discovery::explore_cable, this));
+      co_await guided;
+    }
     settle_cables();
     fill_in_ports(topology());
     co_return sorted(std::move(survey_));
@@ -196,6 +201,7 @@ class Discovery {
     take_description(self, co_await get<NodeDescription>(self));
     // Port 0 says which speed fields of the other ports count.
     co_await read_port(self);
+    if (guide_) co_return;
     // Switches that are wired alike start at different ports, so their probes do not converge.
     std::vector<unsigned> numbers(topology().nodes[entry.node].port_count());
     std::iota(numbers.begin(), numbers.end(), 1);
@@ -216,6 +222,14 @@ class Discovery {
     co_await read_port(port);
     const auto& info = survey_[port].info;
     if (leads_on && info && is_up(*info)) tasks_.spawn(probe(port));
+  }
+
+  Task<> explore_cable(PortRef exit) {
+    if (!survey_[exit].info) co_await explore_port(exit, !topology()[exit].peer);
+    co_await tasks_.join();
+    if (const auto entry = topology()[exit].peer; entry && !survey_[*entry].info) {
+      co_await read_port(*entry);
+    }
   }
 
   void take_description(PortRef port, const Result<NodeDescription>& description) {
@@ -341,6 +355,7 @@ class Discovery {
   }
 
   Surveyor& surveyor_;
+  DiscoveryGuide guide_;  // Without one, every port is explored.
   Survey survey_;
   tsl::robin_map<Guid, NodeIndex, MixingHash> by_guid_;
   tsl::robin_set<NodeIndex> failed_nodes_;
@@ -354,8 +369,10 @@ class Discovery {
 
 }  // namespace
 
-Task<Result<Survey>> discover(Surveyor& surveyor) {
-  Discovery discovery(surveyor);
+Task<Result<Survey>> discover(Surveyor& surveyor) { return discover_part(surveyor, nullptr); }
+
+Task<Result<Survey>> discover_part(Surveyor& surveyor, DiscoveryGuide guide) {
+  Discovery discovery(surveyor, std::move(guide));
   co_return co_await discovery.run();
 }
 

@@ -4,6 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "madloom/base/large_buffer.hpp"
+#include "madloom/survey/discovery.hpp"
+
 namespace madloom {
 namespace {
 
@@ -75,7 +78,9 @@ class RouteCheck {
     }
     for (Switch& each : switches_) add_ports(each);
     const std::size_t blocks = (holders_.size() + lids_per_block - 1) / lids_per_block;
-    tables_.assign(blocks * switches_.size() * lids_per_block, no_route);
+    const std::size_t entries = blocks * switches_.size() * lids_per_block;
+    reserve_large(tables_, entries);
+    tables_.assign(entries, no_route);
     is_block_used_.resize(blocks);
     for (std::size_t lid = 0; lid < holders_.size(); ++lid) {
       if (holders_[lid]) is_block_used_[lid / lids_per_block] = true;
@@ -223,11 +228,36 @@ Task<Result<unsigned>> read_entry(Surveyor& surveyor, Survey& survey, NodeIndex 
   co_return table->at(LinearForwardingTable::ports, raw(lid) % lids_per_block);
 }
 
+Task<> explore_route(Surveyor& surveyor, std::array<Lid, 2> stops, Survey& survey,
+                     PortExplorer explore) {
+  const Topology& topology = survey.topology;
+  PortRef at = *topology.origin;
+  for (const Lid lid : stops) {
+    for (unsigned hops = 0; !holds_lid(topology[end_port_of(topology, at)], lid); ++hops) {
+      const bool is_switch = topology.nodes[at.node].is_switch();
+      if (hops > (is_switch ? max_hops : 0)) co_return;
+      if (is_switch) {
+        const auto entry = co_await read_entry(surveyor, survey, at.node, lid);
+        if (!entry || *entry == 0 || *entry > topology.nodes[at.node].port_count()) co_return;
+        at.number = *entry;
+      }
+      co_await explore(at);
+      if (!topology[at].peer) co_return;
+      at = *topology[at].peer;
+    }
+  }
+}
+
 }  // namespace
 
 Task<std::vector<Finding>> check_routes(Surveyor& surveyor, Survey& survey) {
   RouteCheck check(surveyor, survey);
   co_return co_await check.run();
+}
+
+Task<Result<Survey>> discover_route(Surveyor& surveyor, Lid from, Lid to) {
+  return discover_part(surveyor,
+                       std::bind_front(explore_route, std::ref(surveyor), std::array{from, to}));
 }
 
 Task<Path> follow_route(Surveyor& surveyor, Survey& survey, PortRef from, PortRef to, Lid lid) {

@@ -17,4 +17,8 @@ struct Path {
 /// The path that the forwarding tables give a packet from an end port to a LID of `to`.
 Task<Path> follow_route(Surveyor& surveyor, Survey& survey, PortRef from, PortRef to, Lid lid);
 
+/// Discovers only what the forwarding tables lead through: from the local port to one LID, and on
+/// to the other. Where they lead nowhere, it gives what it has found so far.
+Task<Result<Survey>> discover_route(Surveyor& surveyor, Lid from, Lid to);
+
 }  // namespace madloom

@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/base/text.hpp"
 
 namespace madloom {
@@ -150,7 +151,7 @@ std::string to_metrics(const CounterReport& report) {
         labels_of(report.survey.topology.nodes[sample.port.node].guid, sample.port.number));
   }
   std::string text;
-  text.reserve(labels.size() * usual_bytes_per_port);
+  reserve_large(text, labels.size() * usual_bytes_per_port);
   add_cables(text, report, labels);
   for (const CounterMetric& metric : counter_metrics) add_counter(text, report, labels, metric);
   add_health(text, report, labels);

@@ -41,6 +41,10 @@ inline PortRef end_port_of(const Topology& topology, PortRef port) {
   return {port.node, topology.nodes[port.node].is_switch() ? 0 : port.number};
 }
 
+inline bool holds_lid(const Topology::Port& end_port, Lid lid) {
+  return end_port.lid != Lid{} && raw(lid) - raw(end_port.lid) < 1U << end_port.lmc;
+}
+
 /// Where a directed SMP goes: to a switch or the origin, and then out of `exit` unless that is 0.
 struct Way {
   NodeIndex node = 0;

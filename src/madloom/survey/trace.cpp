@@ -10,11 +10,10 @@
 namespace madloom {
 namespace {
 
-std::optional<PortRef> holder_of(const Topology& topology, std::uint64_t lid) {
+std::optional<PortRef> holder_of(const Topology& topology, Lid lid) {
   for (NodeIndex node = 0; node < topology.nodes.size(); ++node) {
     for (PortRef port{node, 0}; port.number <= topology.nodes[node].port_count(); ++port.number) {
-      const Topology::Port& own = topology[port];
-      if (own.lid != Lid{} && lid - raw(own.lid) < 1U << own.lmc) return port;
+      if (holds_lid(topology[port], lid)) return port;
     }
   }
   return std::nullopt;
@@ -52,10 +51,17 @@ std::string errors_object(const PortSample& sample) {
 
 }  // namespace
 
+std::optional<Lid> parse_terminus_lid(std::string_view text) {
+  const auto number = parse_number(text);
+  if (!number || *number > raw(max_unicast_lid)) return std::nullopt;
+  return static_cast<Lid>(*number);
+}
+
 Result<Terminus> find_terminus(const Topology& topology, std::string_view text) {
-  if (const auto lid = parse_number(text); lid && *lid <= raw(max_unicast_lid)) {
-    if (const auto port = holder_of(topology, *lid)) return Terminus{*port, static_cast<Lid>(*lid)};
-    if (!text.starts_with("0x")) return fail(std::errc::no_such_device, "no port has LID {}", *lid);
+  if (const auto lid = parse_terminus_lid(text)) {
+    if (const auto port = holder_of(topology, *lid)) return Terminus{*port, *lid};
+    if (!text.starts_with("0x"))
+      return fail(std::errc::no_such_device, "no port has LID {}", raw(*lid));
   }
   const auto name = find_node(topology, text);
   if (!name) return fail(name.error());
@@ -79,7 +85,8 @@ Task<Trace> trace(Surveyor& surveyor, Survey& survey, Terminus from, Terminus to
 
   std::vector<PortRef> ports;
   for (const PortRef exit : path.exits) ports.insert(ports.end(), {exit, *topology[exit].peer});
-  auto read = co_await read_counters(surveyor, topology, ports, Lids::fresh);
+  // A survey of one route does not show whether a LID has a second holder, so each is checked.
+  auto read = co_await read_counters(surveyor, topology, ports, Lids::old);
   std::vector<PortSample> samples;
   if (read) {
     samples = std::move(*read);

@@ -11,6 +11,9 @@ struct Terminus {
   Lid lid{};
 };
 
+/// The LID that an end of a trace is, unless it is a name.
+std::optional<Lid> parse_terminus_lid(std::string_view text);
+
 /// Takes a LID, or a name as `NodeDirectory` does, or the host name of just one adapter.
 Result<Terminus> find_terminus(const Topology& topology, std::string_view text);
 

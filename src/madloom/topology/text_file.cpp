@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "madloom/base/file_descriptor.hpp"
+#include "madloom/base/large_buffer.hpp"
 #include "madloom/base/text.hpp"
 
 namespace madloom {
@@ -26,7 +27,7 @@ Result<std::string> read_text_file(const std::string& path) {
   if (std::cmp_greater(status.st_size, max_text_bytes)) return too_large();
 
   std::string text;
-  text.reserve(status.st_size);
+  reserve_large(text, status.st_size);
   std::array<char, 65536> block;
   while (const ssize_t length = ::read(file.get(), block.data(), block.size())) {
     if (length < 0 && errno == EINTR) continue;
