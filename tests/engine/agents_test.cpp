@@ -174,6 +174,18 @@ TEST(Deregistration, PurgesOnlyThatAgentsQueuedMessages) {
   EXPECT_EQ(field_of(events[1].content, MadHeader::tid), 4);
 }
 
+TEST(Deregistration, LeavesNoSendIdThatCouldNameTheNextAgentsSend) {
+  Exchange x;
+  const AgentNumber first = x.add();
+  const SendId old = x.send(first, make_mad(Method::get, 1));
+  must(x.engine.unregister_agent(first));
+  EXPECT_EQ(x.story(), "cancelled");
+
+  x.send(x.add(), make_mad(Method::get, 1));
+  EXPECT_EQ(code_of(x.engine.cancel(old)), einval);
+  EXPECT_EQ(x.engine.send_count(), 1);
+}
+
 TEST(Deregistration, FreesTheClaimAndKeepsLateRepliesFromTheNextAgent) {
   Exchange x;
   const AgentNumber first = x.add(vendor_agent({Method::get}));

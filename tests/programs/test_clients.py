@@ -199,6 +199,22 @@ def test_client_that_sends_and_never_reads_costs_bounded_memory(fabric):
     assert flooder.returncode == 0
 
 
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer holds on to freed memory")
+def test_what_a_flood_took_is_free_again_when_its_client_has_left(fabric):
+    peaks = []
+    for number in range(4):
+        fabric.run(*client("""
+            port = Port()
+            buffer = ctypes.create_string_buffer(bytes(HEADER) + node_info_request(0, [1, 9]))
+            for tid in range(50_000):
+                struct.pack_into(">I", buffer, HEADER + 12, tid)
+                assert library.umad_send(port.id, port.agent, buffer, 256, 60_000, 0) == 0
+        """), host=host(number))
+        until(lambda: fabric.stats()["clients"] == 0)
+        peaks.append(megabytes(fabric.process))
+    assert peaks[-1] < 1.5 * peaks[0]
+
+
 def test_stopped_sm_delays_nobody_and_its_requests_time_out(serve):
     fabric = serve("fat-tree:4", "--sm", "opensm")
     pid = int(re.search(r"pid (\d+) .* SM", fabric.ctl("attached").stdout)[1])

@@ -32,6 +32,7 @@ Result<void> Engine::unregister_agent(AgentNumber agent) {
     return true;
   });
   agents_.remove(agent);
+  has_lost_agent_ = true;
   return {};
 }
 
@@ -97,7 +98,10 @@ std::optional<Transmit> Engine::poll_transmit() {
 
 std::optional<Event> Engine::poll_event() {
   recycle(polled_event_);
-  if (outputs_.events.empty()) return std::nullopt;
+  if (outputs_.events.empty()) {
+    if (std::exchange(has_lost_agent_, false)) shrink();
+    return std::nullopt;
+  }
   EngineOutputs::QueuedEvent& queued = outputs_.events.front();
   outputs_.events.pop();
   polled_event_.swap(queued.bytes);
@@ -108,6 +112,14 @@ std::optional<Event> Engine::poll_event() {
 
 TimePoint Engine::next_deadline() const {
   return std::min(sends_.next_deadline(), reassemblies_.next_deadline());
+}
+
+// The tables keep their room so that steady traffic allocates nothing, but a flood's room must not
+// outlast the agent that caused it.
+void Engine::shrink() {
+  sends_.shrink();
+  reassemblies_.shrink();
+  outputs_.events = {};
 }
 
 void Engine::receive_whole(const Agent& agent, const Datagram& packet) {

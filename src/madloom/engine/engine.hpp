@@ -74,9 +74,11 @@ class Engine {
   bool receive_control(const Datagram& packet, TimePoint now);
   void reject(AgentNumber agent, const Datagram& packet, RmppStatus fault, TimePoint now);
   void end_transfer(const ReassemblyTable::Ending& ending, TimePoint now);
+  void shrink();
 
   EngineOptions options_;
   unsigned lmc_ = 0;
+  bool has_lost_agent_ = false;  // Since the events were last drained.
   EngineOutputs outputs_;
   AgentTable agents_;
   ReassemblyTable reassemblies_{outputs_, options_.limits};

@@ -106,6 +106,14 @@ void ReassemblyTable::discard_all_of(const Agent& agent) {
   }
 }
 
+void ReassemblyTable::shrink() {
+  if (size() != 0) return;
+  transfers_ = {};
+  index_ = {};
+  unfinished_timers_ = {};
+  linger_timers_ = {};
+}
+
 TimePoint ReassemblyTable::next_deadline() const {
   return std::min(unfinished_timers_.next_deadline(), linger_timers_.next_deadline());
 }

@@ -48,6 +48,8 @@ class ReassemblyTable {
   std::optional<Ending> handle_timeout(TimePoint now);
 
   std::size_t size() const { return transfers_.in_use(); }
+  /// Frees the room of past transfers, if none is left.
+  void shrink();
 
  private:
   struct Transfer {

@@ -42,7 +42,7 @@ Result<SendId> SendTable::add(Agent& agent, const Address& to, Bytes message,
   const Slot slot = sends_.acquire();
   Send& send = sends_[slot];
   send = {.message = std::move(send.message),
-          .generation = send.generation,
+          .generation = std::max(send.generation, first_generation_),
           .agent = &agent,
           .options = options,
           .to = to};
@@ -119,6 +119,17 @@ void SendTable::cancel_all_of(const Agent& agent) {
     if (send.state == State::free || send.agent != &agent) continue;
     complete(slot, send.outcome.value_or(Outcome::cancelled));
   }
+}
+
+void SendTable::shrink() {
+  if (size() != 0) return;
+  for (Slot slot = 0; slot < sends_.end(); ++slot) {
+    first_generation_ = std::max(first_generation_, sends_[slot].generation);
+  }
+  sends_ = {};
+  index_ = {};
+  timers_ = {};
+  ready_ = {};
 }
 
 std::optional<Transmit> SendTable::poll_transmit() {

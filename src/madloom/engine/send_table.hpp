@@ -50,6 +50,8 @@ class SendTable {
   void expire(SendId id, TimePoint now);
 
   std::size_t size() const { return sends_.in_use(); }
+  /// Frees the room of past sends, if none is unfinished.
+  void shrink();
 
  private:
   enum class State : std::uint8_t {
@@ -97,7 +99,8 @@ class SendTable {
   SlotPool<Send> sends_;
   SlotIndex index_;
   TimerQueue timers_;
-  RecyclingQueue<SendId> ready_;  // Entries of sends that have ended are skipped.
+  RecyclingQueue<SendId> ready_;        // Entries of sends that have ended are skipped.
+  std::uint32_t first_generation_ = 0;  // Of a new slot: above that of every freed one.
   Buffer segment_;
 };
 
