@@ -100,10 +100,13 @@ void topology_reader(Input input) {
   if (!topology)
     return require(topology.error().message.find('\x1b') == std::string::npos,
                    "a message is plain text");
-  for (const std::string& saved : {to_text(*topology), to_json(*topology, {})}) {
+  const auto keeps_all = [&](auto save) {
+    const std::string saved = save(*topology);
     const auto again = parse_topology(saved, "saved");
-    require(again && again->nodes.size() == topology->nodes.size(), "what was saved opens whole");
-  }
+    return again && again->nodes.size() == topology->nodes.size() && save(*again) == saved;
+  };
+  require(keeps_all([](const Topology& each) { return to_text(each); }), "text opens as saved");
+  require(keeps_all([](const Topology& each) { return to_json(each, {}); }), "JSON opens as saved");
   (void)ManagedFabric::start(std::move(*topology));
 }
 

@@ -109,7 +109,9 @@ def test_exec_and_ctl_work_inside_run():
 @pytest.mark.parametrize("script", [
     "unlink leaf00-00[2]\n", '\ufeffUNLINK "leaf00-00" [2]  # a comment\r\n\r\n',
     f"# a comment\r\tUnlink {host(1)}\r", "wait 1ms\n!inner.txt",
-    'sim> Unlink"leaf00-00"[2]# a comment\nD "core0000"', f"u {host(1)}\nu {host(1)}"])
+    'sim> Unlink"leaf00-00"[2]# a comment\nD "core0000"', f"u {host(1)}\nu {host(1)}",
+    "\x1b[32m# a comment\x1b[0m\n\x1b[1munlink\x1b[m leaf00-00[2]",
+    f'unlink "{host(1)}"'.replace(" ", "\u00a0")])
 def test_ctl_reads_scripts_as_people_save_them(serve, tmp_path, script):
     (tmp_path / "inner.txt").write_text(f'\ufeffunlink "{host(1)}"\r\n')
     fabric = serve(*BARE)
@@ -122,6 +124,7 @@ def test_ctl_stops_at_a_bad_line_and_says_where_it_is(serve, tmp_path):
     before = fabric.ctl("dump").stdout
     script = "stats\nunlink nobody\nclear core0000\n"
     assert "stdin:2: Unlink" in fabric.ctl(input=script, status=2).stderr
+    assert "curly" in fabric.ctl(input="unlink “core0000”", status=2).stderr
     (tmp_path / "loop").write_text("!loop\n")
     assert "run itself" in fabric.ctl("!loop", status=2, cwd=tmp_path).stderr
     (tmp_path / "wide").write_text("clear core0000\n", encoding="utf-16")

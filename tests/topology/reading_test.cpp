@@ -64,6 +64,7 @@ TEST(Capture, ReadsTheSameHoweverItWasSaved) {
       replaced(capture, "\n", noise),
       replaced(capture, "\t", "    "),
       replaced(capture, "\t", "\xC2\xA0"),
+      replaced(capture, " ", "\xC2\xA0"),
       replaced(capture, "\t", ""),
       replaced(capture, "=", " = "),
       replaced(capture, "Switch", "\x1b[01;31m\x1b[KSwitch\x1b[m"),
@@ -315,6 +316,14 @@ TEST(PortsReport, GivesNodesAndCables) {
   EXPECT_EQ(topology.nodes[2].guid, Guid{0xb1});
   EXPECT_EQ(topology.nodes[2].description, "a' - 'b");
   EXPECT_THAT(topology.warnings, ElementsAre(says("f:4", "excerpt or cut short")));
+}
+
+TEST(PortsReport, ReadsTheSameAfterAWebPageMadeItsSpacesUnbreakable) {
+  EXPECT_TRUE(same_fabric(parse(replaced(ports_report, " ", "\xC2\xA0")), parse(ports_report)));
+}
+
+TEST(Capture, KeepsANoBreakSpaceThatOnlyADescriptionHas) {
+  EXPECT_EQ(parse("Switch 2 \"s\" # \"rack\u00A0one\"\n").nodes[0].description, "rack\u00A0one");
 }
 
 TEST(PortsReport, TakesNodeGuidsAndTheOriginFromProgressLines) {

@@ -6,6 +6,7 @@
 
 #include "madloom/base/duration_text.hpp"
 #include "madloom/base/text.hpp"
+#include "madloom/topology/text_file.hpp"
 
 namespace madloom::control {
 namespace {
@@ -24,6 +25,7 @@ Result<std::vector<std::string>> split_words(std::string_view line) {
   constexpr std::string_view prompt = "sim>";
   for (line = trim(line); line.starts_with(prompt);) line = trim(line.substr(prompt.size()));
   for (line = trim(line); !line.empty() && line.front() != '#'; line = trim(line)) {
+    if (line.starts_with("“")) return refuse("a name needs plain quotes, and these are curly");
     std::size_t end = 0;
     if (line.front() == '"') {
       // A name may hold quotes itself, so the closing one is the first that ends a word.
@@ -55,7 +57,9 @@ std::string join_words(std::span<const std::string> words) {
   std::string line;
   for (const std::string& word : words) {
     if (!line.empty()) line += ' ';
-    if (word.starts_with('"') || (!word.starts_with('#') && std::ranges::none_of(word, is_blank))) {
+    const bool has_blank =
+        std::ranges::any_of(word, is_blank) || word.find(no_break_space) != word.npos;
+    if (word.starts_with('"') || (!word.starts_with('#') && !has_blank)) {
       line += word;
       continue;
     }

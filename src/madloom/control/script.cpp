@@ -16,6 +16,7 @@ struct Expansion {
   Result<void> add(Line line, unsigned depth) {
     if (++lines_read > max_lines)
       return fail(locate(line, refuse("a script has at most {} lines", max_lines).value()));
+    if (auto repaired = repair_copied_text(line.text)) line.text = std::move(*repaired);
     const std::string_view text = trim(line.text);
     if (!text.starts_with('!')) {
       lines.push_back(std::move(line));

@@ -16,20 +16,6 @@ constexpr std::size_t max_map_warnings = 20;
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> quotes{
     {{"\"", "\""}, {"'", "'"}, {"“", "”"}, {"‘", "’"}}};
 
-/// Also takes off the no-break spaces of text that was copied from a page.
-std::string_view without_blanks(std::string_view text) {
-  constexpr std::string_view no_break_space = "\xC2\xA0";
-  for (text = trim(text);; text = trim(text)) {
-    if (text.starts_with(no_break_space)) {
-      text.remove_prefix(no_break_space.size());
-    } else if (text.ends_with(no_break_space)) {
-      text.remove_suffix(no_break_space.size());
-    } else {
-      return text;
-    }
-  }
-}
-
 /// As a C constant, which is how the stock tools read it, or as sysfs and topology files show it.
 std::optional<Guid> parse_mapped_guid(std::string_view word) {
   if (const auto guid = guid_in_id(word)) return guid;
@@ -58,13 +44,13 @@ Result<std::string_view> parse_name(std::string_view text) {
     // The name ends at the first quote that only a comment follows.
     for (std::size_t end = text.find(close, open.size()); end != text.npos;
          end = text.find(close, end + 1)) {
-      const std::string_view rest = without_blanks(text.substr(end + close.size()));
+      const std::string_view rest = trim(text.substr(end + close.size()));
       if (rest.empty() || rest.front() == '#') return text.substr(open.size(), end - open.size());
     }
     return fail(std::errc::invalid_argument,
                 "the name needs a closing quote, with only a comment after it");
   }
-  return without_blanks(text.substr(0, text.find('#')));
+  return trim(text.substr(0, text.find('#')));
 }
 
 class NameMapReader {
@@ -74,7 +60,7 @@ class NameMapReader {
   Result<NameMap> read(std::string_view text) && {
     for (Lines lines(text); const auto line = lines.next();) {
       line_number_ = lines.number();
-      if (const auto taken = take(without_blanks(*line)); !taken) {
+      if (const auto taken = take(trim(*line)); !taken) {
         return fail(taken.error().code, "{}:{}: {}", file_name_, line_number_,
                     taken.error().message);
       }
@@ -108,9 +94,9 @@ class NameMapReader {
     }
     std::string_view rest = start.substr(word.size());
     if (is_quoted && rest.starts_with('"')) rest.remove_prefix(1);
-    rest = without_blanks(rest);
+    rest = trim(rest);
     // A spreadsheet puts one of these between its columns.
-    if (rest.find_first_of(",;:=") == 0) rest = without_blanks(rest.substr(1));
+    if (rest.find_first_of(",;:=") == 0) rest = trim(rest.substr(1));
     const auto name = parse_name(rest);
     if (!name) return fail(name.error());
     add(*guid, *name);
@@ -157,7 +143,8 @@ void NameMap::apply_to(Topology& topology) const {
 Result<NameMap> parse_name_map(std::string_view text, std::string_view file_name) {
   if (const auto readable = check_encoding(text, file_name); !readable)
     return fail(readable.error());
-  return NameMapReader(file_name).read(without_terminal_codes(text));
+  const auto repaired = repair_copied_text(text);
+  return NameMapReader(file_name).read(repaired ? *repaired : text);
 }
 
 Result<NameMap> load_name_map(const std::string& path) {

@@ -62,9 +62,7 @@ class Scanner {
 
   /// Everything up to the next blank.
   std::string_view word() {
-    std::size_t length = 0;
-    while (length < rest_.size() && blank_length(length) == 0) ++length;
-    return take(length);
+    return take_while([](char c) { return !is_blank(c); });
   }
 
   /// Text in double or single quotes, or else a bare word that stops before any '[' or '#'.
@@ -119,19 +117,10 @@ class Scanner {
   const std::string& problem() const { return problem_; }
 
  private:
-  /// Text that went through a web page or a mail has no-break spaces.
-  std::size_t blank_length(std::size_t at) const {
-    const char c = rest_[at];
-    if (c == ' ' || c == '\t' || c == '\f') return 1;
-    return c == '\xC2' && rest_.substr(at + 1).starts_with('\xA0') ? 2 : 0;
-  }
+  static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\f'; }
 
   void skip_blanks() {
-    while (!at_end()) {
-      const std::size_t length = blank_length(0);
-      if (length == 0) return;
-      rest_.remove_prefix(length);
-    }
+    while (is_blank(peek())) rest_.remove_prefix(1);
   }
 
   std::string_view take(std::size_t length) {

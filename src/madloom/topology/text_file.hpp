@@ -12,6 +12,7 @@ namespace madloom {
 /// For a file together with all that it includes. A full subnet takes 25 MB.
 inline constexpr std::size_t max_text_bytes = std::size_t{256} << 20;
 
+inline constexpr std::string_view no_break_space = "\xC2\xA0";
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// All of a file, or of standard input for "-". Refuses one of more than `max_text_bytes`.
@@ -20,8 +21,10 @@ Result<std::string> read_text_file(const std::string& path);
 /// Fails, with the remedy, for UTF-16 and for compressed files.
 Result<void> check_encoding(std::string_view text, std::string_view file_name);
 
-/// The text without the escape sequences that colour a terminal or move its cursor.
-std::string without_terminal_codes(std::string_view text);
+/// Undoes what copying from a terminal, a web page or a mail did to a text, if it did anything.
+/// Colour and cursor codes go. A line with a no-break space outside quotes gets plain spaces
+/// throughout; in any other line they are part of a name.
+std::optional<std::string> repair_copied_text(std::string_view text);
 
 /// Splits a text, which must outlive it, at LF, CRLF or CR, and drops byte order marks.
 class Lines {

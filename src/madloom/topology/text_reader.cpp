@@ -116,7 +116,7 @@ class TextReader {
   Result<void> read_file(std::string_view text, const std::string& path) {
     if (auto readable = check_encoding(text, path); !readable) return readable;
     total_bytes_ += text.size();
-    if (text.find('\x1B') != npos) text = draft_.keep(without_terminal_codes(text));
+    if (auto repaired = repair_copied_text(text)) text = draft_.keep(std::move(*repaired));
     open_files_.push_back({path, identify(path)});
     const std::uint32_t file = draft_.add_file(path);
     Lines lines(text);
