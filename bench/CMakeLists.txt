@@ -7,3 +7,7 @@ find_package(benchmark REQUIRED)
 add_executable(bench_engine engine.cpp)
 target_link_libraries(bench_engine PRIVATE madloom::engine madloom_allocation_counter benchmark::benchmark_main)
 set_target_properties(bench_engine PROPERTIES OUTPUT_NAME engine)
+
+add_library(bench_replay MODULE replay.cpp)
+target_link_libraries(bench_replay PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(bench_replay PROPERTIES PREFIX "" OUTPUT_NAME replay)

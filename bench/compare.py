@@ -6,13 +6,15 @@ import os
 import random
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import features
-from rig import BUILD, MADLOOM, Cost, as_file, ibsim, madloom, median, side_by_side
+from rig import BUILD, MADLOOM, ROOT, Cost, as_file, ibsim, madloom, median, side_by_side
 
+REAL_FABRICS = ["loginoff-2014.topo", "topograph-example.topo", "selene-compute.topo"]
 STOCK_TOOLS = ["ibnetdiscover", "iblinkinfo", "ibqueryerrors --skip-sl", "dump_fts -n"]
 
 
@@ -20,13 +22,15 @@ def heading(title: str, *columns: str) -> None:
     print(f"\n### {title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|", flush=True)
 
 
-def row(work: str, ours: Cost, theirs: Cost) -> None:
-    print(f"| {work} | {ours.wall:.3f} ({ours.cpu:.3f}) | {theirs.wall:.3f} ({theirs.cpu:.3f}) "
-          f"| {theirs.wall / ours.wall:.1f}x |", flush=True)
+def row(work: str, ours: Cost, theirs: Cost, *more: str) -> None:
+    times = (f"{cost.wall:.3f} ({cost.cpu:.3f})" if cost.wall >= 0.01 else
+             f"{cost.wall:.4f} ({cost.cpu:.4f})" for cost in (ours, theirs))
+    print("|", " | ".join([work, *times, f"{theirs.wall / ours.wall:.1f}x", *more]), "|",
+          flush=True)
 
 
-def compared(title: str, peer: str) -> None:
-    heading(title, "Work", "madloom: s (CPU s)", f"{peer}: s (CPU s)", "Ratio")
+def compared(title: str, peer: str, *more: str) -> None:
+    heading(title, "Work", "madloom: s (CPU s)", f"{peer}: s (CPU s)", "Ratio", *more)
 
 
 class Bench:
@@ -36,7 +40,7 @@ class Bench:
     def stock(self) -> None:
         """Stock programs on madloom and on ibsim."""
         for topology in self.topologies:
-            compared(f"Stock programs on {Path(topology).name}", "ibsim")
+            compared(f"Stock programs on {Path(topology).name}", "ibsim", "Limit")
             self.stock_on(as_file(topology, self.folder))
 
     def stock_on(self, path: Path) -> None:
@@ -54,11 +58,12 @@ class Bench:
                 print(f"| Peak memory after it, MB | {memory[0]:.0f} | {memory[1]:.0f} "
                       f"| {memory[1] / memory[0]:.1f}x |")
                 for tool in STOCK_TOOLS:
-                    costs = side_by_side(self.runs, partial(ours.run, *tool.split()),
-                                         partial(theirs.run, *tool.split()))
-                    if costs[0].lines != costs[1].lines:
-                        tool += f"` (printing {costs[0].lines} and {costs[1].lines} lines) `"
-                    row(f"`{tool}`".removesuffix(" ``"), *costs)
+                    our, their, free = side_by_side(
+                        self.runs, partial(ours.run, *tool.split()),
+                        partial(theirs.run, *tool.split()), ours.replay_of(*tool.split()))
+                    note = "" if our.lines == their.lines == free.lines else (
+                        f" (printing {our.lines}, {their.lines} and {free.lines} lines)")
+                    row(f"`{tool}`{note}", our, their, f"{their.wall / free.wall:.1f}x")
                 row("`madloom discover`, against `ibnetdiscover -o 16`", *side_by_side(
                     self.runs, partial(ours.run, MADLOOM, "discover"),
                     partial(theirs.run, "ibnetdiscover", "-o", "16")))
@@ -100,6 +105,27 @@ class Bench:
                 self.runs, partial(fabric.run, MADLOOM, "counters"),
                 partial(fabric.run, "ibqueryerrors", "--skip-sl")))
 
+    def single(self) -> None:
+        """Single questions against the stock tools, on one fabric; and that fabric at rest."""
+        compared("Single questions on fat-tree:24", "stock tool")
+        with madloom("fat-tree:24") as fabric:
+            for ours, theirs in [("ports", "ibstat"),
+                                 ("smp PortInfo --lid 1000", "smpquery portinfo 1000"),
+                                 ("sa PathRecord SLID=1 DLID=1000", "saquery --src-to-dst 1:1000"),
+                                 ("trace 1 1000", "ibtracert 1 1000")]:
+                row(f"`{ours}`, against `{theirs}`", *side_by_side(
+                    10 * self.runs, partial(fabric.run, MADLOOM, *ours.split()),
+                    partial(fabric.run_directly, *theirs.split())))
+            with subprocess.Popen([MADLOOM, "watch", "--for", "3s"], env=fabric.environment,
+                                  stderr=subprocess.PIPE) as client:
+                assert client.stderr is not None
+                client.stderr.readline()
+                time.sleep(0.2)
+                before = fabric.cpu()
+                time.sleep(2)
+                print(f"\nWith a client attached, the idle fabric uses "
+                      f"{(fabric.cpu() - before) / 2:.3%} of a core.")
+
     def engine(self) -> None:
         """The engine against itself and against memcpy."""
         report = json.loads(subprocess.check_output([
@@ -132,7 +158,7 @@ class Bench:
         """Stock programs again, with everything on one core."""
         cores = os.sched_getaffinity(0)
         os.sched_setaffinity(0, [min(cores)])
-        compared("Stock programs on fat-tree:16, all on one core", "ibsim")
+        compared("Stock programs on fat-tree:16, all on one core", "ibsim", "Limit")
         self.stock_on(as_file("fat-tree:16", self.folder))
         os.sched_setaffinity(0, cores)
 
@@ -145,8 +171,8 @@ class Bench:
 
 def main() -> None:
     parts: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in (
-        Bench.stock, Bench.large, Bench.realistic, Bench.engine, Bench.library, Bench.one_core,
-        Bench.growth)}
+        Bench.stock, Bench.large, Bench.realistic, Bench.single, Bench.engine, Bench.library,
+        Bench.one_core, Bench.growth)}
     parser = argparse.ArgumentParser(
         prog="scripts/bench", description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help="all of these by default:\n" +
@@ -156,8 +182,10 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"there is no part {unknown.pop()}")
-    topologies = arguments.topology or ["fat-tree:8", "fat-tree:24",
-                                        f"random:300,seed={random.randrange(10**6)}"]
+    real = (ROOT.parent / "shared/topologies" / name for name in REAL_FABRICS)
+    topologies = arguments.topology or [
+        "fat-tree:8", "fat-tree:24", f"random:1000,seed={random.randrange(10**6)}",
+        *(str(path) for path in real if path.exists())]
     with tempfile.TemporaryDirectory() as folder:
         for name in arguments.parts or parts:
             parts[name](Bench(Path(folder), arguments.runs, topologies))

@@ -47,14 +47,16 @@ def measure(size: int, folder: Path, runs: int) -> Iterator[tuple[str, int, floa
           for name in ("text", "json", "dot", "slurm", "html")),
         *((f"counters --format {name}", PORTS) for name in ("table", "json", "csv", "prometheus")),
         ("diff SAVED", PORTS), ("diff SAVED SAVED", PORTS), ("check", PORTS),
-        ("check --routes", ROUTES), ("trace 1 1000", FIXED), ("sa NodeRecord --format json", PORTS),
+        ("check --routes", ROUTES), ("trace 1 1000", FIXED),
+        ("trace host00000 host00999", PORTS), ("sa NodeRecord --format json", PORTS),
         ("sa PathRecord SLID=1", PORTS), ("sim exec -- true", FIXED),
         ("sim exec --sysfs sys -- true", FIXED), ("sim ctl dump", PORTS),
         ("sim run SAVED -- true", ROUTES), ("discover --sim SAVED", ROUTES),
-        ("sim run SAVED --sm none --pcap all.pcap -- ibnetdiscover", PORTS)]
+        ("sim run SAVED --sm none --pcap all.pcap -- madloom discover", PORTS)]
     with madloom(spec) as fabric:
         for command, power in commands:
-            words = [saved if word == "SAVED" else word for word in command.split()]
+            words = [{"SAVED": saved, "madloom": MADLOOM}.get(word, word)
+                     for word in command.split()]
             yield f"`{command}`", power, seconds(partial(fabric.run, MADLOOM, *words))
         yield "A scrape of `export`", PORTS, scrapes(fabric, runs).wall
         (fabric.folder / "flap").write_text("unlink core0000[1]\nrelink core0000[1]\n")

@@ -9,11 +9,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 MADLOOM = str(BUILD / "bin/madloom")
+DROP_IN = BUILD / "lib/madloom/libibumad.so.3"
 os.environ["PATH"] += f":/usr/sbin:{BUILD}/lib/madloom"
 os.environ.pop("SIM_HOST", None)
 
@@ -80,6 +82,19 @@ class Simulator:
         prefix = [] if command[0] == MADLOOM else self.prefix
         cost = timed([*prefix, *command], self.folder, self.environment)
         return Cost(cost.wall, cost.cpu + self.cpu() - before, cost.lines)
+
+    def run_directly(self, *command: str, preload: str = "", **variables: str) -> Cost:
+        """Times a stock program on madloom's fabric without the start of `sim exec`."""
+        before = self.cpu()
+        cost = timed(command, self.folder,
+                     dict(self.environment, LD_PRELOAD=f"{preload} {DROP_IN}", **variables))
+        return Cost(cost.wall, cost.cpu + self.cpu() - before, cost.lines)
+
+    def replay_of(self, *command: str) -> Callable[[], Cost]:
+        """Records madloom's replies to a stock program, and gives a run that needs no transport."""
+        run = partial(self.run_directly, *command, preload=str(BUILD / "bench/replay.so"))
+        run(RECORD_TO="replies")
+        return partial(run, REPLAY_FROM="replies")
 
     def sweep(self) -> Cost:
         """One sweep of OpenSM, kept away from the host's files on either simulator."""

@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <syslog.h>
 
+#include "madloom/base/argument_vector.hpp"
 #include "madloom/ipc/remote_host.hpp"
 
 namespace madloom::dropin {
@@ -27,8 +28,8 @@ struct HostFile {
   const char* own_name;
 };
 
-constexpr std::array<HostFile, 6> host_files{{
-    {"dump_files_dir", "--dump_files_dir", ""},
+constexpr std::array<HostFile, 5> host_files{{
+
     {"log_file", "--log_file", "opensm.log"},
     {"partition_config_file", "--Pconfig", "partitions.conf"},
     {"qos_policy_file", "--qos_policy_file", "qos-policy.conf"},
@@ -78,11 +79,12 @@ std::vector<std::string> confined_arguments(std::span<char*> given, const std::s
   const std::string config = config_named_in(given);
   if (config.empty()) arguments.insert(arguments.end(), {"--config", write_own_config(folder)});
   const auto keys = keys_in(config);
+  if (!keys.contains("dump_files_dir")) {
+    arguments.insert(arguments.end(), {"--dump_files_dir", std::getenv("OSM_TMP_DIR")});
+  }
   for (const HostFile& file : host_files) {
     if (keys.contains(file.config_key)) continue;
-    const bool is_dump_folder = *file.own_name == 0;
-    arguments.insert(arguments.end(), {file.option, is_dump_folder ? std::getenv("OSM_TMP_DIR")
-                                                                   : folder + "/" + file.own_name});
+    arguments.insert(arguments.end(), {file.option, folder + "/" + file.own_name});
   }
   arguments.insert(arguments.end(), given.begin() + 1, given.end());
   return arguments;
@@ -102,12 +104,8 @@ Error restart_confined(std::span<char*> given) {
   ::setenv(confined_variable, std::to_string(::getpid()).c_str(), 1);
 
   std::vector<std::string> arguments = confined_arguments(given, folder->body);
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) pointers.push_back(argument.data());
-  pointers.push_back(nullptr);
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  ::execv(reinterpret_cast<const char*>(::getauxval(AT_EXECFN)), pointers.data());
+  ::execv(reinterpret_cast<const char*>(::getauxval(AT_EXECFN)), argument_vector(arguments).data());
   return fail_with_errno("cannot start OpenSM again with its own files").value();
 }
 

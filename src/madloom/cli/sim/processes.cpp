@@ -13,18 +13,11 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "madloom/base/argument_vector.hpp"
 #include "madloom/base/text.hpp"
 
 namespace madloom::cli {
 namespace {
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 // The limit that the program was started with. Programs that use select() need it low.
 rlimit inherited_file_limit() {
@@ -69,7 +62,7 @@ Result<pid_t> spawn(std::vector<std::string> command, const SpawnOptions& option
   }
   pid_t child = 0;
   const int error = ::posix_spawnp(&child, command.front().c_str(), &actions, &attributes,
-                                   pointers_to(command).data(), environ);
+                                   argument_vector(command).data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
   ::posix_spawnattr_destroy(&attributes);
   if (error == 0) {
@@ -82,7 +75,7 @@ Result<pid_t> spawn(std::vector<std::string> command, const SpawnOptions& option
 }
 
 Error replace_process(std::vector<std::string> command) {
-  ::execvp(command.front().c_str(), pointers_to(command).data());
+  ::execvp(command.front().c_str(), argument_vector(command).data());
   return cannot_run(command.front()).value();
 }
 
