@@ -250,6 +250,11 @@ TEST_F(Requests, ManyOutstandingAreMatchedInAnyOrder) {
   }
 }
 
+TEST_F(Requests, NoTimeoutIsShorterThanAMillisecond) {
+  ask({1ns});
+  EXPECT_EQ(engine.next_deadline(), now + 1ms);
+}
+
 TEST(RequestLimits, AnAgentPastItsLimitIsRefusedAndOthersAreNot) {
   Exchange x({.limits = {.sends_per_agent = 2, .send_bytes_per_agent = 1000}});
   const AgentNumber greedy = x.add();

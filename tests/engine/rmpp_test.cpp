@@ -33,6 +33,14 @@ TEST(RmppPassThrough, SegmentsMayShareATidAndAnAckAnswersTheOldest) {
   EXPECT_EQ(x.story(), "timed_out");
 }
 
+TEST(RmppPassThrough, OnlySoManySegmentsShareATid) {
+  Exchange x;
+  const AgentNumber agent = x.add(vendor_agent({}, RmppMode::user));
+  const Buffer first = segment_of(make_message(Method::set, 1, 1024), 1);
+  for (unsigned count = 0; count < 1024; ++count) x.send(agent, first);
+  EXPECT_EQ(code_of(x.engine.send(agent, peer, first, {100ms}, x.now)), std::errc::no_buffer_space);
+}
+
 TEST(RmppEngines, ExchangeDoubleSidedMessagesOfBothMadSizes) {
   for (const BaseVersion version : {BaseVersion::infiniband, BaseVersion::omni_path}) {
     for (const std::size_t size : {0, 1, 215, 216, 217, 2007, 2008, 2009, 65 * 216, 200'000}) {

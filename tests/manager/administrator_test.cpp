@@ -212,6 +212,31 @@ TEST(Notices, WaitForASubscriberThatIsSlow) {
               ElementsAre("65 host00014 mlx5_0", "65 host00015 mlx5_0", "65 leaf03-01"));
 }
 
+TEST(Notices, PastTheLimitOfASubscriberAreDroppedAndCounted) {
+  Customer x("leaf-spine:254,radix=254");
+  const auto subscription = x.subscribe({all_notices()});
+  const auto dropped = [&] {
+    return x.sim->fabric().stats().engines.dropped(Drop::client_not_reading);
+  };
+  // Each flap makes two notices for each of the leaf's 127 hosts, and no time passes.
+  for (unsigned flaps = 0; flaps < 400; ++flaps) {
+    EXPECT_TRUE(flaps > 300 || dropped() == 0) << flaps;
+    x.control("Unlink leaf01");
+    x.control("ReLink leaf01");
+  }
+  EXPECT_GT(dropped(), 0);
+}
+
+TEST(Notices, FiltersPastTheLimitOfAPortAreRefused) {
+  Customer x;
+  const auto subscribe = [&](unsigned lid) {
+    return x.client.sa.set<InformInfo>(
+        {all_notices().set(InformInfo::subscribe, 1).set(InformInfo::lid_range_begin, Lid{lid})});
+  };
+  for (unsigned lid = 1; lid <= 256; ++lid) must(x.client.run(subscribe(lid)));
+  EXPECT_EQ(x.refusal(subscribe(257)), sa_status::no_resources);
+}
+
 TEST(BuiltinSm, ReroutesBeforeATrapLeaves) {
   for (const char* command : {"Unlink leaf03-01[3]", "Unlink leaf03-01[4]"}) {
     Customer x;

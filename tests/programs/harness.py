@@ -5,6 +5,8 @@ import os
 import re
 import select
 import subprocess
+import sys
+import textwrap
 import time
 from pathlib import Path
 
@@ -76,6 +78,27 @@ def fields(text):
 def host(number):
     """The name of a fat tree's host."""
     return f"host{number:05} mlx5_0"
+
+
+def client(code):
+    """The command of a small program that has umad_calls.py."""
+    prelude = ("import errno, os, select, sys\n"
+               f"sys.path.insert(0, {str(Path(__file__).parent)!r})\n"
+               "from umad_calls import *\n")
+    return sys.executable, "-Buc", prelude + textwrap.dedent(code)
+
+
+def cpu_seconds(process):
+    return int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+def megabytes(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
+
+
+def open_files(process):
+    return len(os.listdir(f"/proc/{process.pid}/fd"))
 
 
 class Fabric:

@@ -4,27 +4,18 @@ import ctypes
 import os
 import random
 import re
-import resource
 import signal
 import socket
 import subprocess
-import sys
-import textwrap
 import time
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, SANITIZED, host, newest, run, until
+from harness import (BUILD, SANITIZED, client, cpu_seconds, host, megabytes, newest, open_files,
+                     run, until)
 
 DROP_IN = BUILD / "lib/madloom/libibumad.so.3"
-
-
-def client(code):
-    prelude = ("import errno, os, select, sys\n"
-               f"sys.path.insert(0, {str(Path(__file__).parent)!r})\n"
-               "from umad_calls import *\n")
-    return sys.executable, "-Buc", prelude + textwrap.dedent(code)
 
 
 def start(fabric, code, **options):
@@ -32,19 +23,6 @@ def start(fabric, code, **options):
     child = fabric.start(*client(code), stdout=subprocess.PIPE, stdin=subprocess.PIPE, **options)
     assert child.stdout.readline()
     return child
-
-
-def cpu_seconds(process):
-    return int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
-
-
-def megabytes(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
-
-
-def open_files(process):
-    return len(os.listdir(f"/proc/{process.pid}/fd"))
 
 
 @pytest.fixture
@@ -304,42 +282,3 @@ def test_endless_retries_delay_nobody(serve, options):
     """)
     until(lambda: fabric.stats()["retries"] > 1_000_000, seconds=100)
     assert "leaf00-00" in fabric.output("smpquery", "-D", "nodedesc", "0,1", timeout=30)
-
-
-@pytest.mark.skipif(SANITIZED, reason="the sanitizer needs too much memory")
-def test_message_of_256_mebibytes_arrives_whole(serve):
-    fabric = serve("fat-tree:2")
-    fabric.run(*client(f"""
-        server, asker = Port(VENDOR, methods=1 << 2), Port(VENDOR)
-        data = os.urandom(1 << 20) * 256
-        assert asker.send(vendor_mad(2, 1, data), lid={fabric.lid(host(0))}, timeout=0) == 0
-        assert server.receive(room=len(data) + 40)[3][40:] == data
-    """))
-
-
-@pytest.mark.skipif(SANITIZED, reason="the sanitizer cannot run under a cap on memory")
-def test_what_is_too_large_is_refused_under_a_cap_on_memory(serve):
-    fabric = serve("fat-tree:2")
-    resource.prlimit(fabric.process.pid, resource.RLIMIT_AS, (200 << 20, 200 << 20))
-    fabric.run(*client(f"""
-        import mmap
-        server, liar = Port(VENDOR, methods=1 << 2), Port(VENDOR, rmpp=False)
-
-        def answer_to_announcing(tid, size):
-            first = bytearray(vendor_mad(2, tid).ljust(256, b"\\0"))
-            struct.pack_into(">BBBBII", first, 24, 1, 1, 3, 0, 1, size)
-            liar.send(bytes(first), lid={fabric.lid(host(0))})
-            while tid_of(mad := liar.receive()[3]) & 0xFFFFFFFF != tid:
-                pass
-            return {{2: "ACK", 3: "STOP"}}[mad[25]]
-
-        assert answer_to_announcing(0, 600 << 20) == "STOP"
-        answers = [answer_to_announcing(tid, 400 << 20) for tid in range(1, 301)]
-        assert answers == 256 * ["ACK"] + 44 * ["STOP"]
-
-        size = (512 << 20) + 1
-        huge = (ctypes.c_char * (HEADER + size)).from_buffer(mmap.mmap(-1, HEADER + size))
-        huge[HEADER:HEADER + 340] = vendor_mad(2, 1, bytes(300))
-        assert library.umad_send(server.id, server.agent, huge, size, 0, 0) == -errno.EIO
-        assert ctypes.get_errno() == errno.EINVAL
-    """))

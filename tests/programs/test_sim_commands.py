@@ -255,7 +255,7 @@ def test_only_the_owner_attaches_unless_the_socket_is_given_to_a_group(public_co
         fabric.stop()
         return done.stdout + done.stderr
 
-    assert "Permission denied" in attach()
+    assert "f.sock: Permission denied" in attach()
     assert "SUBNET UP" in attach("--group", grp.getgrgid(NOBODY).gr_name)
 
 

@@ -273,8 +273,9 @@ TEST(Load, NamesWhatIsWrongWithTheSource) {
   EXPECT_THAT(message_of(load_topology(folder.path())), HasSubstr("Is a directory"));
   EXPECT_THAT(message_of(load_topology("fattree:4")), HasSubstr("generator: fat-tree:K"));
   const std::string huge = folder.write("huge", "");
-  std::filesystem::resize_file(huge, max_text_bytes + 1);
+  std::filesystem::resize_file(huge, 4096 * max_text_bytes);
   EXPECT_THAT(message_of(load_topology(huge)), HasSubstr("limit of 256 MiB"));
+  EXPECT_THAT(message_of(load_topology("/dev/zero")), HasSubstr("limit of 256 MiB"));
 }
 
 TEST(Load, RefusesAFileThatNeedsTooManyLids) {

@@ -36,11 +36,11 @@ bool matches(const InformInfo& filter, const Notice& notice) {
 /// departure.
 class Subscribers::Subscriber {
  public:
-  Subscriber(const Fabric& fabric, const Port& port, Requester& requester)
+  Subscriber(Fabric& fabric, const Port& port, Requester& requester)
       : fabric_(fabric), port_(port), channel_(requester, report_options), sender_(requester) {}
 
   void report(const Notice& notice) {
-    if (waiting_.size() == max_waiting_reports) return;
+    if (waiting_.size() == max_waiting_reports) return fabric_.count_drop(Drop::client_not_reading);
     waiting_.push_back(notice);
     if (waiting_.size() == 1) sender_.spawn(send_reports());
   }
@@ -72,14 +72,14 @@ class Subscribers::Subscriber {
     return fabric_.has_recipient(port_, report);
   }
 
-  const Fabric& fabric_;
+  Fabric& fabric_;
   const Port& port_;
   Channel channel_;
   std::deque<Notice> waiting_;
   TaskGroup sender_;
 };
 
-Subscribers::Subscribers(const Fabric& fabric, const Subnet& subnet, Requester& requester)
+Subscribers::Subscribers(Fabric& fabric, const Subnet& subnet, Requester& requester)
     : fabric_(fabric), subnet_(subnet), requester_(requester) {}
 
 Subscribers::~Subscribers() = default;

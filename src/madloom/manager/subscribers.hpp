@@ -14,7 +14,7 @@ namespace madloom::manager {
 class Subscribers {
  public:
   /// Reports leave through `requester`. All three must outlive it.
-  Subscribers(const Fabric& fabric, const Subnet& subnet, Requester& requester);
+  Subscribers(Fabric& fabric, const Subnet& subnet, Requester& requester);
   ~Subscribers();
 
   /// Serves Set(InformInfo).
@@ -24,7 +24,7 @@ class Subscribers {
  private:
   class Subscriber;
 
-  const Fabric& fabric_;
+  Fabric& fabric_;
   const Subnet& subnet_;
   Requester& requester_;
   std::map<Port*, std::unique_ptr<Subscriber>> subscribers_;

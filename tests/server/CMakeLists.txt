@@ -1,0 +1,1 @@
+madloom_test(server madloom::server madloom_allocation_counter)
