@@ -11,3 +11,7 @@ set_target_properties(bench_engine PROPERTIES OUTPUT_NAME engine)
 add_library(bench_replay MODULE replay.cpp)
 target_link_libraries(bench_replay PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(bench_replay PROPERTIES PREFIX "" OUTPUT_NAME replay)
+
+add_executable(bench_load load.cpp)
+target_link_libraries(bench_load PRIVATE madloom::host)
+set_target_properties(bench_load PROPERTIES OUTPUT_NAME load)

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import features
+import limits
 from rig import BUILD, MADLOOM, ROOT, Cost, as_file, ibsim, madloom, median, side_by_side
 
 REAL_FABRICS = ["loginoff-2014.topo", "topograph-example.topo", "selene-compute.topo"]
@@ -168,11 +169,17 @@ class Bench:
                 "Growth over that of the work")
         features.print_rows(self.folder, self.runs)
 
+    def tenfold(self) -> None:
+        """What the limits bound, at a usual size and at ten times that."""
+        heading("Ten times the usual size", "Input", "Usual: s", "Tenfold: s", "Ratio",
+                "Usual: MB", "Tenfold: MB", "Ratio")
+        limits.print_rows(self.folder, self.runs)
+
 
 def main() -> None:
     parts: dict[str, Callable[[Bench], None]] = {part.__name__: part for part in (
         Bench.stock, Bench.large, Bench.realistic, Bench.single, Bench.engine, Bench.library,
-        Bench.one_core, Bench.growth)}
+        Bench.one_core, Bench.growth, Bench.tenfold)}
     parser = argparse.ArgumentParser(
         prog="scripts/bench", description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help="all of these by default:\n" +

@@ -67,6 +67,8 @@ class RecordReader {
   /// until the `peek` after that. An error means that the ring is corrupt.
   Result<std::optional<Record>> peek();
   void pop() { header_bytes_ = 0; }
+  /// Ends the life of the popped record's bytes early, which matters if they are many.
+  void release_bytes() { recycle(body_); }
 
   std::uint64_t position() const { return read_; }
 

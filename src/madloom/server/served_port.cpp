@@ -89,6 +89,7 @@ bool ServedPort::take_send() {
   const ipc::Record& send = **next;
   reader_.pop();
   if (endpoint_.send(send.agent, send.address, send.bytes, send.options)) {
+    reader_.release_bytes();
     fabric_.run();
   } else if (send.bytes.size() >= MadHeader::size_bytes) {
     fabric_.count_drop(Drop::send_refused);
