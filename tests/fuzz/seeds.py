@@ -75,6 +75,7 @@ SEEDS = {
         'do Unlink "h"\n',
         "CA 2 1 0x3 4x EDR - SW 1 1 0x1 ( 'a' - 'sw' )\n"
         "SW 1 1 0x1 4x EDR - CA 2 1 0x3 ( 'sw' - 'a' )\n",
+        'Switch\u00a04 "s" # "a\u00a0b"\r\n\x1b[1mHca 1 "h" # "it\'s\u00a0c"\x1b[m\r\n',
         json.dumps(JSON_TOPOLOGY)]],
 }
 

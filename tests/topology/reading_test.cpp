@@ -79,6 +79,12 @@ TEST(Capture, ReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST(Capture, TakesNoShellVariableForADoOrIncludeLine) {
+  const Topology topology = parse("do=it\ninclude=/usr/include\n" + capture);
+  EXPECT_TRUE(same_fabric(topology, parse(capture)));
+  EXPECT_TRUE(topology.commands.empty());
+}
+
 TEST(Capture, ReadsAnyLetterCase) {
   std::string upper = capture;
   Topology expected = parse(capture);

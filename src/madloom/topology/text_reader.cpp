@@ -145,13 +145,17 @@ class TextReader {
       return {};
     }
     const std::string_view word = scanner.letters();
+    const std::string_view after_word = scanner.rest();
     const char next = scanner.peek();
-    if ((next == '=' || next == '+') && read_setting(word, scanner)) return {};
+    if (next == '=' || next == '+') {
+      if (read_setting(word, scanner)) return {};
+      scanner.move_to(after_word);
+    }
     if (const auto type = type_of_record(word);
         type && (Scanner::is_digit(next) || next == '"' || next == '-')) {
       return read_node(*type, scanner);
     }
-    const bool is_whole_word = line.size() > word.size() + scanner.rest().size() || next == '"';
+    const bool is_whole_word = line.size() > word.size() + after_word.size() || next == '"';
     if (is_one_of(word, {"include"}) && is_whole_word) return read_include(scanner);
     if (is_one_of(word, {"do"}) && is_whole_word) {
       read_command(scanner);
