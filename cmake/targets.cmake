@@ -1,5 +1,9 @@
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -fno-semantic-interposition)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # For something of a MAD's size, g++'s own "rep" instructions are far slower than memcpy.
+  add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-mstringop-strategy=libcall>)
+endif()
 if(CMAKE_UNITY_BUILD)
   # g++ takes the sources of a unit for headers.
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

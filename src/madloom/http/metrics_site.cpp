@@ -40,7 +40,7 @@ int madloom_serve_metrics(const MetricsSite& site) {
   if (port < 0) return errno;
   site.on_listening(port);
   server.listen_after_bind();
- return errno;
+  return errno;
 }
 
 }  // namespace madloom

@@ -89,7 +89,10 @@ Bytes RingWriter::write(Bytes bytes) {
 }
 
 Result<std::optional<Record>> RecordReader::peek() {
-  if (read_ == known_written_) known_written_ = ring_.written.load();
+  if (read_ == known_written_) {
+    known_written_ = ring_.written.load();
+    prefetch_record();
+  }
   const std::uint64_t written = known_written_;
   if (written - read_ > ring_bytes) return fail(std::errc::protocol_error, "the ring is corrupt");
 
@@ -112,9 +115,14 @@ Result<std::optional<Record>> RecordReader::peek() {
   if (read_ != published_ && (read_ == written || read_ - published_ >= ring_bytes / 16)) {
     ring_.read.store(published_ = read_);
   }
-  prefetch<Intent::read>(ring_, read_, std::min<std::uint64_t>(written - read_, prefetch_bytes));
+  prefetch_record();
   if (!has_header || body_.size() < size) return std::nullopt;
   return record_of(header_, body_);
+}
+
+void RecordReader::prefetch_record() const {
+  prefetch<Intent::read>(ring_, read_,
+                         std::min<std::uint64_t>(known_written_ - read_, prefetch_bytes));
 }
 
 Bytes RecordReader::take(std::size_t most, std::uint64_t written) {

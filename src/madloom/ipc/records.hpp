@@ -73,6 +73,7 @@ class RecordReader {
   std::uint64_t position() const { return read_; }
 
  private:
+  void prefetch_record() const;
   Bytes take(std::size_t most, std::uint64_t written);
 
   Ring& ring_;
