@@ -4,8 +4,8 @@
 
 namespace madloom {
 
-/// Asks for huge pages behind memory that is about to be filled, if there is enough of it.
-void prefer_huge_pages(void* memory, std::size_t size_bytes);
+/// Spares most page faults of memory that is about to be filled, if there is enough of it.
+void prepare_pages(void* memory, std::size_t size_bytes);
 
 /// `reserve`, for a vector or string that may be large. Filling megabytes of small pages costs
 /// more in page faults than in copying.
@@ -13,7 +13,7 @@ template <class Container>
 void reserve_large(Container& container, std::size_t count) {
   if (count <= container.capacity()) return;
   container.reserve(count);
-  prefer_huge_pages(container.data(), count * sizeof(typename Container::value_type));
+  prepare_pages(container.data(), count * sizeof(typename Container::value_type));
 }
 
 /// Makes room for `needed` bytes of a message that its sender says has `announced`. That costs at

@@ -12,7 +12,10 @@ TransactionKey key_of(const Datagram& packet) {
 
 }  // namespace
 
-Slot ReassemblyTable::find(const Datagram& packet) const { return find(key_of(packet)); }
+Slot ReassemblyTable::find(const Datagram& packet) const {
+  const TransactionKey key = key_of(packet);
+  return latest_ != no_slot && transfers_[latest_].key == key ? latest_ : find(key);
+}
 
 Slot ReassemblyTable::find(const TransactionKey& key) const {
   return index_.find(key.hash(), [&](Slot slot) { return transfers_[slot].key == key; });
@@ -50,6 +53,7 @@ Slot ReassemblyTable::open(const Agent& agent, const Datagram& first, SendId req
 
 std::optional<ReassemblyTable::Ending> ReassemblyTable::handle_data(Slot slot, Bytes packet,
                                                                     TimePoint now) {
+  latest_ = slot;
   Transfer& transfer = transfers_[slot];
   rmpp::Receiver& receiver = transfer.receiver;
   if (!receiver.is_new(packet)) {
@@ -94,6 +98,7 @@ ReassemblyTable::Ending ReassemblyTable::discard(Slot slot, RmppStatus status) {
   unfinished_timers_.clear(slot);
   linger_timers_.clear(slot);
   index_.erase(slot);
+  latest_ = no_slot;
   recycle(transfer.receiver.message());
   transfer.agent = nullptr;
   transfers_.release(slot);

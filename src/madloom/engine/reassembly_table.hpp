@@ -79,6 +79,7 @@ class ReassemblyTable {
   const EngineLimits& limits_;
   SlotPool<Transfer> transfers_;
   SlotIndex index_;
+  Slot latest_ = no_slot;  // Got the last segment, and so will most likely get the next.
   TimerQueue unfinished_timers_;
   TimerQueue linger_timers_;
   Usage usage_;  // By unfinished transfers.

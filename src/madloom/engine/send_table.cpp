@@ -23,6 +23,16 @@ void prepare(Buffer& message, const Agent& agent) {
   if (header[MadHeader::base_version] != BaseVersion::omni_path) message.resize(ib_mad_bytes);
 }
 
+// Filled in place: g++ would copy a temporary in pieces that the processor must wait for.
+std::optional<Transmit> transmit(const Address& to, std::uint32_t qp, Bytes bytes, SendId send) {
+  std::optional<Transmit> result(std::in_place);
+  result->peer = to;
+  result->local_qp = qp;
+  result->bytes = bytes;
+  result->send = send;
+  return result;
+}
+
 }  // namespace
 
 Duration SendTable::Send::response_timeout() const {
@@ -141,14 +151,14 @@ std::optional<Transmit> SendTable::poll_transmit() {
     send.is_ready = false;
     if (send.state == State::queued) {
       send.state = State::transmitting;
-      return Transmit{{send.to, send.agent->spec.qpn, send.message}, id};
+      return transmit(send.to, send.agent->spec.qpn, send.message, id);
     }
     const auto number = send.sender ? send.sender->poll_segment() : std::nullopt;
     if (!number) continue;
     // Going to the back after each segment keeps a long transfer from holding up other sends.
     if (send.sender->has_segment()) make_ready(id.slot);
     rmpp::write_segment(send.message, *number, segment_);
-    return Transmit{{send.to, send.agent->spec.qpn, segment_}};
+    return transmit(send.to, send.agent->spec.qpn, segment_, {});
   }
   return std::nullopt;
 }

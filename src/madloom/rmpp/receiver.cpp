@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "madloom/base/large_buffer.hpp"
 
@@ -60,7 +61,8 @@ std::optional<Control> Receiver::handle_data(Bytes packet, std::size_t limit_byt
   store(packet, offset_of(number), size_of(number));
   last_progress_ = now;
   reminder_after_ = first_reminder;
-  return advance(number);
+  if (!advance(number)) return std::nullopt;
+  return acknowledge();
 }
 
 TimePoint Receiver::next_deadline() const {
@@ -107,7 +109,7 @@ void Receiver::store(Bytes packet, std::size_t offset, std::size_t size) {
   std::ranges::copy(data, message_.data() + offset);
 }
 
-std::optional<Control> Receiver::advance(std::uint32_t number) {
+bool Receiver::advance(std::uint32_t number) {
   early_ |= std::uint64_t{1} << (number - contiguous_ - 1);
   if (const int arrived = std::countr_one(early_); arrived > 0) {
     contiguous_ += arrived;
@@ -116,15 +118,13 @@ std::optional<Control> Receiver::advance(std::uint32_t number) {
   }
   if (contiguous_ == last_number_) {
     state_ = State::complete;
-    return acknowledge();
+    return true;
   }
   if (contiguous_ == window_) {
     window_ += window_segments;
-    return acknowledge();
+    return true;
   }
-  if (early_ == 0 || gap_reported_) return std::nullopt;
-  gap_reported_ = true;
-  return acknowledge();
+  return early_ != 0 && !std::exchange(gap_reported_, true);
 }
 
 Control Receiver::acknowledge() {

@@ -47,7 +47,8 @@ class Receiver {
  private:
   bool accept_length(Bytes packet);
   void store(Bytes packet, std::size_t offset, std::size_t size);
-  std::optional<Control> advance(std::uint32_t number);
+  /// True if an ACK is due.
+  bool advance(std::uint32_t number);
   Control acknowledge();
   Control terminate(RmppStatus status);
 

@@ -17,15 +17,6 @@ Sender::Sender(std::uint32_t segments, unsigned retries, std::uint32_t first_win
       window_(std::max(first_window, 1U)),
       widest_window_(window_) {}
 
-bool Sender::has_segment() const { return repair_due_ || next_ <= std::min(window_, segments_); }
-
-std::optional<std::uint32_t> Sender::poll_segment() {
-  if (!has_segment()) return std::nullopt;
-  if (!repair_due_) return next_++;
-  repair_due_ = false;
-  return acknowledged_ + 1;
-}
-
 Sender::AckResult Sender::handle_ack(std::uint32_t segment, std::uint32_t window) {
   if (segment > segments_ || segment > widest_window_) return AckResult::segment_too_big;
   if (window < window_ || segment < acknowledged_) return AckResult::no_progress;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "madloom/base/time.hpp"
 
@@ -27,9 +29,12 @@ class Sender {
   Sender(std::uint32_t segments, unsigned retries, std::uint32_t first_window = 1);
 
   bool finished() const { return acknowledged_ == segments_; }
-  bool has_segment() const;
+  bool has_segment() const { return repair_due_ || next_ <= std::min(window_, segments_); }
   /// The number of the next segment to transmit.
-  std::optional<std::uint32_t> poll_segment();
+  std::optional<std::uint32_t> poll_segment() {
+    if (!has_segment()) return std::nullopt;
+    return std::exchange(repair_due_, false) ? acknowledged_ + 1 : next_++;
+  }
 
   AckResult handle_ack(std::uint32_t segment, std::uint32_t window);
   /// Goes back to the first unacknowledged segment. False if no retry is left.
