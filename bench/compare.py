@@ -23,11 +23,11 @@ def heading(title: str, *columns: str) -> None:
     print(f"\n### {title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|", flush=True)
 
 
-def row(work: str, ours: Cost, theirs: Cost, *more: str) -> None:
+def row(work: str, ours: Cost, theirs: Cost, *, limit: float | None = None) -> None:
     times = (f"{cost.wall:.3f} ({cost.cpu:.3f})" if cost.wall >= 0.01 else
              f"{cost.wall:.4f} ({cost.cpu:.4f})" for cost in (ours, theirs))
-    print("|", " | ".join([work, *times, f"{theirs.wall / ours.wall:.1f}x", *more]), "|",
-          flush=True)
+    ratios = (f"{ratio:.1f}x" for ratio in (theirs.wall / ours.wall, limit) if ratio is not None)
+    print("|", " | ".join([work, *times, *ratios]), "|", flush=True)
 
 
 def compared(title: str, peer: str, *more: str) -> None:
@@ -64,7 +64,7 @@ class Bench:
                         partial(theirs.run, *tool.split()), ours.replay_of(*tool.split()))
                     note = "" if our.lines == their.lines == free.lines else (
                         f" (printing {our.lines}, {their.lines} and {free.lines} lines)")
-                    row(f"`{tool}`{note}", our, their, f"{their.wall / free.wall:.1f}x")
+                    row(f"`{tool}`{note}", our, their, limit=their.wall / free.wall)
                 row("`madloom discover`, against `ibnetdiscover -o 16`", *side_by_side(
                     self.runs, partial(ours.run, MADLOOM, "discover"),
                     partial(theirs.run, "ibnetdiscover", "-o", "16")))
@@ -129,21 +129,29 @@ class Bench:
 
     def engine(self) -> None:
         """The engine against itself and against memcpy."""
-        report = json.loads(subprocess.check_output([
-            BUILD / "bench/engine", "--benchmark_format=json", "--benchmark_report_aggregates_only",
-            f"--benchmark_repetitions={max(self.runs, 2)}",
-            "--benchmark_enable_random_interleaving"]))
-        results = {each["run_name"]: each for each in report["benchmarks"]
-                   if each["aggregate_name"] == "median"}
+        def measure(names: str, **variables: str) -> dict[str, dict[str, float]]:
+            report = json.loads(subprocess.check_output([
+                BUILD / "bench/engine", "--benchmark_format=json", f"--benchmark_filter={names}",
+                "--benchmark_report_aggregates_only", "--benchmark_enable_random_interleaving",
+                f"--benchmark_repetitions={max(self.runs, 2)}"], env=dict(os.environ, **variables)))
+            return {each["run_name"]: each for each in report["benchmarks"]
+                    if each["aggregate_name"] == "median"}
+
+        # Left alone, malloc keeps 16 MiB or gives it back as the heap happens to lie.
+        results = measure(".", MALLOC_MMAP_THRESHOLD_="33000000",
+                          MALLOC_TRIM_THRESHOLD_="99000000")
+        fresh = measure("rmpp_transfer/16", MALLOC_MMAP_THRESHOLD_="131072")
         few, many = (results[f"requests/{count}"] for count in (16, 65536))
-        transfer, large, larger, copy = (results[name]["real_time"] / 1e6 for name in (
-            "rmpp_transfer/16", "rmpp_transfer/48", "rmpp_transfer/480", "memcpy_in_pieces"))
+        large, larger, copy = (results[name]["real_time"] / 1e6 for name in (
+            "rmpp_transfer/48", "rmpp_transfer/480", "memcpy_in_pieces"))
         heading("The engine", "Work", "Cost", "Against", "Ratio")
         print(f"| A request with 65,536 outstanding ({many['allocations']:.0f} allocations) "
               f"| {many['real_time']:.0f} ns | {few['real_time']:.0f} ns with 16 "
               f"| {many['real_time'] / few['real_time']:.1f}x |")
-        print(f"| RMPP of 16 MiB | {transfer:.1f} ms | {copy:.1f} ms for `memcpy` in 200-byte "
-              f"pieces | {transfer / copy:.1f}x |")
+        for memory, timings in ("used", results), ("new", fresh):
+            transfer = timings["rmpp_transfer/16"]["real_time"] / 1e6
+            print(f"| RMPP of 16 MiB, in {memory} memory | {transfer:.1f} ms | {copy:.1f} ms for "
+                  f"`memcpy` in 200-byte pieces, in used memory | {transfer / copy:.1f}x |")
         print(f"| RMPP of 480 MiB | {larger:.0f} ms | {large:.0f} ms for a tenth of it "
               f"| {larger / large:.1f}x |")
 

@@ -38,6 +38,12 @@ def script(lines: int, folder: Path) -> Measure:
     return partial(serving, MADLOOM, "sim", "ctl", f"!{path}")
 
 
+def medians(measure: Measure, runs: int) -> tuple[float, float]:
+    results = [measure() for _ in range(runs)]
+    return (statistics.median(seconds for seconds, _ in results),
+            statistics.median(megabytes for _, megabytes in results))
+
+
 def print_rows(folder: Path, runs: int) -> None:
     rows = {
         **{f"A {name} topology of 4,176 and of 38,532 nodes":
@@ -48,7 +54,6 @@ def print_rows(folder: Path, runs: int) -> None:
             [load("requests", size) for size in (10_000, 100_000)],
         "A script of 2,000 and of 20,000 lines": [script(size, folder) for size in (2000, 20_000)]}
     for name, measures in rows.items():
-        (seconds, memory), (more_seconds, more_memory) = (
-            map(statistics.median, zip(*(measure() for _ in range(runs)))) for measure in measures)
+        (seconds, memory), (more_seconds, more_memory) = (medians(each, runs) for each in measures)
         print(f"| {name} | {seconds:.3f} | {more_seconds:.3f} | {more_seconds / seconds:.1f}x "
               f"| {memory:.0f} | {more_memory:.0f} | {more_memory / memory:.1f}x |", flush=True)
