@@ -22,6 +22,12 @@ std::optional<std::uint64_t> parse_digits(std::string_view text, int base) {
   return value;
 }
 
+/// Unicode's embeddings, overrides and isolates, which reorder the text that follows them.
+bool sets_direction(wchar_t character) {
+  return (character >= 0x202A && character <= 0x202E) ||
+         (character >= 0x2066 && character <= 0x2069);
+}
+
 bool has_hex_prefix(std::string_view text) {
   return text.starts_with("0x") || text.starts_with("0X");
 }
@@ -58,7 +64,8 @@ std::string printable(std::string_view text) {
     wchar_t character = 0;
     std::mbstate_t state{};
     const std::size_t length = std::mbrtowc(&character, text.data(), text.size(), &state);
-    const bool is_safe = length <= text.size() && std::iswprint(character) != 0;
+    const bool is_safe =
+        length <= text.size() && std::iswprint(character) != 0 && !sets_direction(character);
     result += is_safe ? std::string(text.substr(0, length))
                       : fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
     text.remove_prefix(is_safe ? length : 1);
