@@ -1,5 +1,6 @@
 #include <cctype>
 
+#include "madloom/topology/comparison.hpp"
 #include "madloom/topology/load.hpp"
 #include "madloom/topology/node_directory.hpp"
 #include "madloom/topology/text_file.hpp"
@@ -13,14 +14,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
-
-auto says(const std::string& location, const std::string& cause) {
-  return AllOf(StartsWith(location + ": "), HasSubstr(cause));
-}
-
-std::string rate_at(const Topology& topology, NodeIndex node, unsigned port) {
-  return to_string(topology.nodes[node].ports[port].rate);
-}
 
 TEST(Capture, KeepsEveryFact) {
   const Topology topology = parse(capture);
@@ -192,7 +185,7 @@ TEST(Capture, NamesTheLineAndCauseOfEachFault) {
 }
 
 TEST(Capture, KeepsControlCharactersOutOfMessages) {
-  EXPECT_THAT(refusal("Ca 1 \"a\"\n[1] \"\x1b]0;x\a\"[1]\n"), HasSubstr("\\x1b]0;x\\x07"));
+  EXPECT_THAT(refusal("Ca 1 \"a\"\n[1] \"x\a\x9b\"[1]\n"), HasSubstr("x\\x07\\x9b"));
 }
 
 TEST(Netfile, NumbersGuidsAsIbsimDoes) {
@@ -331,6 +324,21 @@ TEST(PortsReport, ReadsTheSameAfterAWebPageMadeItsSpacesUnbreakable) {
 
 TEST(Capture, KeepsANoBreakSpaceThatOnlyADescriptionHas) {
   EXPECT_EQ(parse("Switch 2 \"s\" # \"rack\u00A0one\"\n").nodes[0].description, "rack\u00A0one");
+}
+
+TEST(PortsReport, KeepsANoBreakSpaceAfterAnApostrophe) {
+  EXPECT_EQ(parse(replaced(ports_report, "it's", "it's\u00A0one")).nodes[1].description,
+            "it's\u00A0one");
+}
+
+TEST(PortsReport, IsTheSameFabricAsItsCaptureThoughItLacksNodeGuids) {
+  const Topology report = parse(
+      "SW 13 3 0x2c90300000f00 4x FDR10 - CA 16 2 0x2c90300000a02 ( 'leaf' - 'alpha mlx4_0 ' )\n"
+      "SW 13 41 0x2c90300000f00 2x XDR - CA 9 1 0x2c90300000a01 ( 'leaf' - 'beta mlx5_0' )\n");
+  EXPECT_THAT(compare(report, parse(capture), {}), IsEmpty());
+  EXPECT_THAT(compare(parse(capture), report, {}), IsEmpty());
+  const Topology other_card = parse(replaced(capture, "0000a0", "0000b0"));
+  EXPECT_THAT(match_nodes(report, other_card), ElementsAre(0, std::nullopt, std::nullopt));
 }
 
 TEST(PortsReport, TakesNodeGuidsAndTheOriginFromProgressLines) {

@@ -52,6 +52,14 @@ std::string message_of(const Result<T>& result) {
 
 inline std::string refusal(std::string_view text) { return message_of(parse_topology(text, "f")); }
 
+inline auto says(const std::string& location, const std::string& cause) {
+  return testing::AllOf(testing::StartsWith(location + ": "), testing::HasSubstr(cause));
+}
+
+inline std::string rate_at(const Topology& topology, NodeIndex node, unsigned port) {
+  return to_string(topology.nodes[node].ports[port].rate);
+}
+
 /// Replaces every occurrence. There must be one.
 inline std::string replaced(std::string text, std::string_view from, std::string_view to) {
   EXPECT_THAT(text, testing::HasSubstr(std::string(from)));

@@ -270,6 +270,23 @@ TEST(Json, IsFoundInATerminalLog) {
   EXPECT_TRUE(same_fabric(parse(capture + "{\"level\": \"warning\"}\n"), parse(capture)));
 }
 
+TEST(Json, ReadsTheSameAfterCopyingFromATerminalOrAPage) {
+  for (const std::string& variant :
+       {replaced(typed_json, "\"nodes\"", "\x1b[34;1m\"nodes\"\x1b[0m"),
+        replaced(typed_json, " ", "\u00A0"), typed_json + "\nroot@h:~$ echo ${HOME}\n",
+        replaced(typed_json, "\n", "\nibwarn: [7] mad_rpc: failed\n"),
+        "{\"level\": \"warning\"}\n" + typed_json}) {
+    EXPECT_TRUE(same_fabric(parse(variant), parse(typed_json))) << variant;
+  }
+  const std::string described = "\"adapter\", \"id\": \"a\\\" \u00A0b\"";
+  EXPECT_EQ(parse(replaced(typed_json, "\"adapter\"", described)).nodes[1].id, "a\" \u00A0b");
+}
+
+TEST(Json, IsRefusedBesideACapture) {
+  EXPECT_THAT(refusal(capture + typed_json), says("f:10", "both JSON and"));
+  EXPECT_THAT(refusal(typed_json + "\n" + capture), says("f:16", "both JSON and"));
+}
+
 TEST(Json, NamesTheLineAndCauseOfEachFault) {
   const auto why = [](std::string_view from, const std::string& to) {
     return refusal(replaced(typed_json, from, to));
@@ -286,6 +303,10 @@ TEST(Json, NamesTheLineAndCauseOfEachFault) {
   EXPECT_THAT(why("\"port\": 3", "\"port\": 300"), StartsWith("f:2: in links[0], \"port\" must"));
   EXPECT_THAT(why("\"port\": 3", "\"port\": 9"), StartsWith("f:2: there is no port"));
   EXPECT_THAT(why("\"node\": \"0xa0\"", "\"node\": \"0xb0\""), StartsWith("f:2: a link leads to"));
+  EXPECT_THAT(why("\"notes\"", "\"unreachable\""), says("f:6", "must be an array"));
+  EXPECT_THAT(why("\"port\": 3", "\"port\": 2, \"port\": 3"), says("f:2", "given twice"));
+  EXPECT_THAT(why("\"port_count\"", "\"origin_port\": 1, \"port_count\""),
+              says("f:5", "on one node only"));
   EXPECT_THAT(why("[1]", std::string(100, '[')), StartsWith("f:4: this JSON is too deep"));
   for (std::size_t length = 1; length < typed_json.size(); ++length) {
     EXPECT_THAT(refusal(typed_json.substr(0, length)), HasSubstr("cut short")) << length;

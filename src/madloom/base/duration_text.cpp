@@ -3,6 +3,8 @@
 #include <charconv>
 #include <utility>
 
+#include "madloom/base/text.hpp"
+
 namespace madloom {
 
 std::optional<Duration> parse_duration(std::string_view text, std::optional<Duration> bare,
@@ -16,7 +18,7 @@ std::optional<Duration> parse_duration(std::string_view text, std::optional<Dura
   if (number == 0 && suffix.empty()) return Duration::zero();
   Duration unit = suffix.empty() ? bare.value_or(0s) : 0s;
   for (const auto& [name, length] : units) {
-    if (name == suffix) unit = length;
+    if (equal_ignoring_case(name, suffix)) unit = length;
   }
   const bool is_in_range = unit > 0s && number >= 0 && number * unit <= most;
   return is_in_range ? std::optional(std::chrono::round<Duration>(number * unit)) : std::nullopt;

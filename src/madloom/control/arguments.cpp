@@ -17,30 +17,50 @@ constexpr std::size_t max_words_in_name = 32;
 
 bool is_blank(char character) { return blanks.find(character) != std::string_view::npos; }
 
+/// Where the name in quotes that starts the line ends. It may hold quotes itself, so the closing
+/// one is the first that ends a word, or else the last.
+std::size_t end_of_quoted(std::string_view line) {
+  std::size_t close = 0;
+  for (auto at = line.find('"', 1); at != line.npos; at = line.find('"', at + 1)) {
+    close = at;
+    const char next = at + 1 < line.size() ? line[at + 1] : ' ';
+    if (is_blank(next) || next == '[' || next == '#') break;
+  }
+  return close == 0 ? line.npos : close + 1;
+}
+
+/// A blank ends a word, but none is needed next to quotes, after a port, or before a comment. A
+/// name in a module has '#' within it.
+std::size_t end_of_unquoted(std::string_view line, bool is_command) {
+  for (std::size_t at = 1; at < line.size(); ++at) {
+    const bool follows_port = line[at - 1] == ']';
+    const bool ends_port = follows_port && line.front() == '[' && line[at] != '[';
+    const bool starts_name = line[at] == '"' && (is_command || follows_port);
+    const bool starts_comment =
+        line[at] == '#' && (follows_port || at + 1 == line.size() || is_blank(line[at + 1]));
+    if (is_blank(line[at]) || ends_port || starts_name || starts_comment) return at;
+  }
+  return line.size();
+}
+
 }  // namespace
+
+std::string_view without_console_prompt(std::string_view line) {
+  constexpr std::string_view prompt = "sim>";
+  for (line = trim(line); equal_ignoring_case(line.substr(0, prompt.size()), prompt);) {
+    line = trim(line.substr(prompt.size()));
+  }
+  return line;
+}
 
 Result<std::vector<std::string>> split_words(std::string_view line) {
   std::vector<std::string> words;
-  // Scripts are often pasted from the console.
-  constexpr std::string_view prompt = "sim>";
-  for (line = trim(line); line.starts_with(prompt);) line = trim(line.substr(prompt.size()));
-  for (line = trim(line); !line.empty() && line.front() != '#'; line = trim(line)) {
+  for (line = without_console_prompt(line); !line.empty() && line.front() != '#';
+       line = trim(line)) {
     if (line.starts_with("“")) return refuse("a name needs plain quotes, and these are curly");
-    std::size_t end = 0;
-    if (line.front() == '"') {
-      // A name may hold quotes itself, so the closing one is the first that ends a word.
-      do {
-        end = line.find('"', end + 1);
-        if (end == std::string_view::npos) return refuse("a quote is not closed");
-      } while (end + 1 < line.size() && !is_blank(line[end + 1]) && line[end + 1] != '[' &&
-               line[end + 1] != '#');
-    }
-    std::size_t length = std::min(line.find_first_of(blanks, end), line.size());
-    // No blank is needed before a name in quotes, nor before a comment that follows a name.
-    if (words.empty() && end == 0) length = std::min(length, line.find('"'));
-    for (const std::string_view name_end : {"\"#", "]#"}) {
-      if (const std::size_t found = line.find(name_end, end); found < length) length = found + 1;
-    }
+    const std::size_t length =
+        line.front() == '"' ? end_of_quoted(line) : end_of_unquoted(line, words.empty());
+    if (length == line.npos) return refuse("a quote is not closed");
     const std::string_view word = line.substr(0, length);
     line.remove_prefix(word.size());
     if (word.front() == '[' && !words.empty()) {
@@ -59,7 +79,7 @@ std::string join_words(std::span<const std::string> words) {
     if (!line.empty()) line += ' ';
     const bool has_blank =
         std::ranges::any_of(word, is_blank) || word.find(no_break_space) != word.npos;
-    if (word.starts_with('"') || (!word.starts_with('#') && !has_blank)) {
+    if (word.starts_with('"') || (!word.starts_with('#') && !word.ends_with('#') && !has_blank)) {
       line += word;
       continue;
     }
@@ -181,7 +201,11 @@ double Arguments::quantity(std::string_view what, std::span<const Unit> units, d
   double value = -1;
   const std::string_view suffix(std::from_chars(text.data(), text.data() + text.size(), value).ptr);
   if (value == 0 && suffix.empty()) return 0;
-  const auto unit = std::ranges::find(units, suffix, &Unit::suffix);
+  // Letter case matters only where it tells bits from bytes.
+  const auto is_alike = [&](const Unit& each) { return equal_ignoring_case(each.suffix, suffix); };
+  const auto unit = std::ranges::count_if(units, is_alike) == 1
+                        ? std::ranges::find_if(units, is_alike)
+                        : std::ranges::find(units, suffix, &Unit::suffix);
   if (unit != units.end() && value >= 0 && value * unit->factor <= most)
     return value * unit->factor;
   reject(fmt::format("expected {}, not \"{}\"", what, printable(text)));

@@ -16,6 +16,9 @@ Failure refuse(fmt::format_string<Args...> format, Args&&... args) {
   return fail(std::errc::invalid_argument, format, std::forward<Args>(args)...);
 }
 
+/// Scripts are often pasted from the console.
+std::string_view without_console_prompt(std::string_view line);
+
 /// Cuts a line at blanks outside quotes, and drops a comment. A port in brackets stays with the
 /// name before it.
 Result<std::vector<std::string>> split_words(std::string_view line);

@@ -1,6 +1,8 @@
 #include "madloom/control/script.hpp"
 
 #include "madloom/base/text.hpp"
+#include "madloom/topology/scanner.hpp"
+#include "madloom/topology/terminal_log.hpp"
 #include "madloom/topology/text_file.hpp"
 
 namespace madloom::control {
@@ -8,6 +10,23 @@ namespace {
 
 constexpr unsigned max_depth = 16;
 constexpr std::size_t max_lines = 1'000'000;
+
+/// What follows the '!', without its quotes or its comment.
+std::string_view script_name(std::string_view text) {
+  Scanner scanner(text);
+  if (scanner.peek() == '"' || scanner.peek() == '\'') {
+    const std::string_view name = scanner.name("the file's name");
+    if (scanner.ok() && scanner.at_end_or_comment()) return name;
+  }
+  return trim(text.substr(0, std::min(text.find(" #"), text.find("\t#"))));
+}
+
+/// Whether a shell was told to run one control command. To skip that would be to lose it.
+bool runs_control_command(std::string_view typed) {
+  Scanner words(typed);
+  while (!words.at_end() && words.word() != "ctl") continue;
+  return Scanner::is_letter(words.peek());
+}
 
 struct Expansion {
   std::vector<Line> lines;
@@ -17,7 +36,14 @@ struct Expansion {
     if (++lines_read > max_lines)
       return fail(locate(line, refuse("a script has at most {} lines", max_lines).value()));
     if (auto repaired = repair_copied_text(line.text)) line.text = std::move(*repaired);
-    const std::string_view text = trim(line.text);
+    const std::string_view text = without_console_prompt(line.text);
+    // Only a script, and no command on its own, can be part of a terminal's log.
+    const auto typed = typed_at_prompt(text);
+    if (typed && runs_control_command(*typed)) {
+      return fail(
+          locate(line, refuse("leave out the shell's prompt and `madloom sim ctl`").value()));
+    }
+    if (!line.location.empty() && (typed || is_log_message(text))) return {};
     if (!text.starts_with('!')) {
       lines.push_back(std::move(line));
       return {};
@@ -26,9 +52,7 @@ struct Expansion {
       return fail(locate(
           line, refuse("scripts nest more than {} deep: does one run itself?", max_depth).value()));
     }
-    std::string path(trim(text.substr(1)));
-    if (path.size() > 1 && path.starts_with('"') && path.ends_with('"'))
-      path = path.substr(1, path.size() - 2);
+    const std::string path = path_of_included(line.location, script_name(text.substr(1)));
     const auto content = read_text_file(path);
     if (!content) return fail(locate(line, content.error()));
     if (auto readable = check_encoding(*content, path); !readable) return readable;
@@ -45,8 +69,8 @@ struct Expansion {
 }  // namespace
 
 Result<std::vector<Line>> expand(const Line& line) {
-  if (auto readable = check_encoding(line.text, line.location); !readable)
-    return fail(readable.error());
+  const std::string file = line.location.substr(0, line.location.rfind(':'));
+  if (auto readable = check_encoding(line.text, file); !readable) return fail(readable.error());
   Expansion expansion;
   // A line from a pipe may still hold a byte order mark, or carriage returns between commands.
   Lines parts(line.text);

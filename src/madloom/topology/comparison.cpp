@@ -176,6 +176,34 @@ class Comparison {
   std::vector<Finding> findings_;
 };
 
+/// Of the first cabled port of an adapter or a router.
+std::optional<Guid> first_port_guid(const Topology::Node& node) {
+  const auto port =
+      std::ranges::find_if(node.ports, [](const auto& each) { return each.peer.has_value(); });
+  return node.is_switch() || port == node.ports.end() ? std::nullopt : std::optional(port->guid);
+}
+
+/// A report of ports does not hold the node GUIDs of adapters.
+void match_by_port_guid(const Topology& from, const Topology& to, Matches& matches) {
+  std::vector<bool> is_taken(to.nodes.size());
+  for (const auto& match : matches) {
+    if (match) is_taken[*match] = true;
+  }
+  tsl::robin_map<Guid, NodeIndex, MixingHash> unmatched;
+  for (NodeIndex node = 0; node < to.nodes.size(); ++node) {
+    if (const auto guid = first_port_guid(to.nodes[node]); guid && !is_taken[node]) {
+      unmatched[*guid] = node;
+    }
+  }
+  for (NodeIndex node = 0; node < from.nodes.size(); ++node) {
+    const auto guid = matches[node] ? std::nullopt : first_port_guid(from.nodes[node]);
+    const auto found = guid ? unmatched.find(*guid) : unmatched.end();
+    if (found == unmatched.end()) continue;
+    matches[node] = found->second;
+    unmatched.erase(found);
+  }
+}
+
 }  // namespace
 
 Matches match_nodes(const Topology& from, const Topology& to) {
@@ -187,6 +215,7 @@ Matches match_nodes(const Topology& from, const Topology& to) {
     const auto found = by_guid.find(node.guid);
     matches.push_back(found == by_guid.end() ? std::nullopt : std::optional(found->second));
   }
+  match_by_port_guid(from, to, matches);
   return matches;
 }
 

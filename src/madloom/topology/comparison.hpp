@@ -8,7 +8,7 @@
 
 namespace madloom {
 
-/// For each node of `from`, the node of `to` that has its GUID.
+/// For each node of `from`, the node of `to` that has its GUID or, failing that, its port's.
 std::vector<std::optional<NodeIndex>> match_nodes(const Topology& from, const Topology& to);
 
 /// Missing, new, moved and degraded cables and nodes. What lies behind a port of `now` that got no

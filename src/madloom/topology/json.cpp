@@ -11,7 +11,10 @@
 #include "madloom/base/hash.hpp"
 #include "madloom/topology/description.hpp"
 #include "madloom/topology/draft.hpp"
+#include "madloom/topology/line_kinds.hpp"
+#include "madloom/topology/ports_report.hpp"
 #include "madloom/topology/scanner.hpp"
+#include "madloom/topology/terminal_log.hpp"
 #include "madloom/topology/text_file.hpp"
 
 namespace madloom {
@@ -86,6 +89,25 @@ struct Document {
   std::uint32_t first_line = 1;
 };
 
+/// Some programs log each message as an object on a line of its own.
+bool is_logged_object(std::string_view line) {
+  const auto has = [&](const char* key) { return line.find(key) != npos; };
+  return line.ends_with('}') && !has("\"format_version\"") && !has("\"nodes\"") &&
+         !has("\"links\"");
+}
+
+/// Up to the last '}' that was not typed at a prompt.
+std::string_view without_trailing_log(std::string_view text) {
+  std::string_view rest = text;
+  for (std::size_t end = rest.rfind('}'); end != npos; end = rest.rfind('}')) {
+    const std::size_t start = rest.find_last_of("\r\n", end) + 1;
+    const std::string_view line = rest.substr(start, end - start);
+    if (!typed_at_prompt(line) && !is_log_message(line)) return rest.substr(0, end + 1);
+    rest = rest.substr(0, start);
+  }
+  return text;
+}
+
 /// Leaves out what a terminal's log has before and after the JSON.
 std::optional<Document> find_document(std::string_view text) {
   if (text.find('{') == text.npos) return std::nullopt;
@@ -96,10 +118,26 @@ std::optional<Document> find_document(std::string_view text) {
     const std::string_view rest = text.substr(start.data() - text.data());
     const std::string_view inside = trim(rest.substr(1));
     if (!inside.empty() && inside.front() != '"' && inside.front() != '}') continue;
+    if (is_logged_object(start) && trim(rest) != start) continue;
     if (lines.number() > 1 && rest.find("\"format_version\"") == rest.npos) break;
-    return Document{rest.substr(0, std::min(rest.rfind('}'), rest.size()) + 1), lines.number()};
+    return Document{without_trailing_log(rest), lines.number()};
   }
   return std::nullopt;
+}
+
+/// The first line that starts a node of the text format.
+std::optional<std::uint32_t> find_node_line(std::string_view text) {
+  for (Lines lines(text); const auto line = lines.next();) {
+    if (type_of_node_line(*line) || PortsReport::is_port_line(*line)) return lines.number();
+  }
+  return std::nullopt;
+}
+
+std::size_t count_keys(const Json& value) {
+  std::size_t count = value.is_object() ? value.size() : 0;
+  if (!value.is_structured()) return count;
+  for (const Json& part : value) count += count_keys(part);
+  return count;
 }
 
 /// Counts the lines that the parser has read, which it does not tell its callback.
@@ -187,6 +225,9 @@ class JsonReader {
  public:
   Result<Topology> read(std::string_view text, const std::string& file_name) && {
     draft_.add_file(file_name);
+    if (const auto line = find_node_line(text)) {
+      return draft_.refuse({0, *line}, "the file holds both JSON and a topology in text; keep one");
+    }
     const Document document = find_document(text).value_or(Document{text});
     line_ = document.first_line;
     const auto result = parse(document.text);
@@ -247,9 +288,11 @@ class JsonReader {
   bool handle(int depth, Event event, const Json& value) {
     if (depth > max_depth || ++events_ > max_events_per_entry) throw TooComplex{};
     if (depth == 1) handle_section(event, value);
+    if (depth > entry_depth && event == Event::key) ++keys_;
     if (depth != entry_depth || event == Event::key) return true;
     if (event == Event::object_start || event == Event::array_start) {
       entry_place_ = {0, line_};
+      keys_ = 0;
       return true;
     }
     if (event == Event::value) entry_place_ = {0, line_};
@@ -271,7 +314,7 @@ class JsonReader {
     } else if (section_ == "format_version") {
       version_ = value.is_number_unsigned() ? value.get<std::uint64_t>() : 0;
       if (version_ == 0) note(R"("format_version" must be a whole number, such as 1)");
-    } else if (!is_list_ && (section_ == "nodes" || section_ == "links")) {
+    } else if (!is_list_ && is_one_of(section_, {"nodes", "links", "unreachable"})) {
       note("{} must be an array", quote(section_));
     }
   }
@@ -282,6 +325,10 @@ class JsonReader {
   }
 
   Result<void> take_entry(const Json& entry) {
+    // The parser keeps only the last of two.
+    if (entry.is_object() && count_keys(entry) != keys_) {
+      return draft_.refuse(entry_place_, "in {}, a key is given twice", quote(section_));
+    }
     if (section_ == "nodes") return take_node(entry);
     if (section_ == "links") return take_link(entry);
     if (section_ == "unreachable") return take_gap(entry);
@@ -327,6 +374,7 @@ class JsonReader {
     read_ports(members, problem, node);
     const auto index = static_cast<NodeIndex>(draft_.topology().nodes.size());
     if (members.has("origin_port")) {
+      if (draft_.topology().origin) members.complain("origin_port", "on one node only");
       const unsigned first = node.is_switch() ? 0 : 1;
       draft_.topology().origin = {index, members.number("origin_port", first, node.port_count())};
     }
@@ -392,6 +440,7 @@ class JsonReader {
   std::uint32_t line_ = 1;
   Place entry_place_;
   std::size_t events_ = 0;
+  std::size_t keys_ = 0;  ///< Within the entry.
   std::string section_;
   bool is_list_ = false;
   std::set<std::string> sections_;
@@ -417,10 +466,17 @@ std::string to_json(const Topology& topology, std::span<const Unreachable> unrea
       json_array(failures));
 }
 
-bool is_json(std::string_view text) { return find_document(text).has_value(); }
+bool is_json(std::string_view text) {
+  if (text.find('{') == npos) return false;
+  const auto repaired = repair_copied_text(text);
+  return find_document(repaired ? std::string_view(*repaired) : text).has_value();
+}
 
 Result<Topology> parse_json_topology(std::string_view text, const std::string& file_name) {
-  return JsonReader().read(text, file_name);
+  // Sound JSON gets no repair, which could take a no-break space in a string for one outside.
+  const auto repaired = repair_copied_text(text);
+  const bool is_sound = !repaired || Json::accept(text);
+  return JsonReader().read(is_sound ? text : std::string_view(*repaired), file_name);
 }
 
 }  // namespace madloom

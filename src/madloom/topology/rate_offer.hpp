@@ -14,6 +14,8 @@ struct RateOffer {
   std::uint8_t widths = 0;           ///< 1 is 1x, 2 is 4x, 4 is 8x, 8 is 12x, 16 is 2x.
   std::uint8_t speeds = 0;           ///< 1 is SDR, 2 is DDR, 4 is QDR.
   std::uint8_t extended_speeds = 0;  ///< 1 is FDR, 2 is EDR, 4 is HDR, 8 is NDR.
+
+  bool operator==(const RateOffer&) const = default;
 };
 
 /// The best rate that both ends allow, if there is one. A stated rate allows all lower ones. An end

@@ -1,5 +1,7 @@
 #include "madloom/topology/record_lines.hpp"
 
+#include <utility>
+
 #include "madloom/base/bytes.hpp"
 #include "madloom/topology/topology.hpp"
 
@@ -25,6 +27,14 @@ Comment scan_comment(Scanner& scanner) {
     return {};
   }
   return {text.substr(0, open), text.substr(open + 1, close - open - 1), text.substr(close + 1)};
+}
+
+bool is_separator(char c) {
+  return c == ' ' || c == '\t' || c == '(' || c == ')' || c == ',' || c == ';' || c == '=';
+}
+
+std::string_view scan_token(Scanner& scanner) {
+  return scanner.take_while([](char c) { return !is_separator(c); });
 }
 
 /// Reads the number after "lid" or "lmc", if `word` is one of these.
@@ -89,11 +99,23 @@ bool scan_option(Scanner& scanner, RateOffer& offer) {
   return true;
 }
 
+/// Reads the rate and the LIDs from a comment, which may also hold any other words.
 void scan_remarks(Scanner& scanner, PortLine& line, LidRange& lids) {
-  while (!scanner.at_end()) {
-    if (scan_option(scanner, line.offer) || scan_rate(scanner, line)) continue;
-    const std::string_view word = scanner.word();
-    scan_lids(scanner, word, lids);
+  const auto speed = parse_link_speed(trim(scanner.rest()));
+  if (speed) line.offer.stated = {LinkWidth::x4, *speed};
+  // Where a description has no quotes, only its place tells the far node's LID from this one's.
+  LidRange peer_lids;
+  unsigned lid_count = 0;
+  for (scanner.take_while(is_separator); !scanner.at_end(); scanner.take_while(is_separator)) {
+    const auto earlier = line.offer.stated;
+    if (scan_option(scanner, line.offer) || scan_rate(scanner, line)) {
+      if (!earlier || line.offer.stated == earlier) continue;
+      return scanner.complain("the comment states two rates, {} and {}", to_string(*earlier),
+                              to_string(line.offer.stated.value_or(*earlier)));
+    }
+    const std::string_view word = scan_token(scanner);
+    if (equal_ignoring_case(word, "lid") && Scanner::is_digit(scanner.peek())) ++lid_count;
+    scan_lids(scanner, word, lid_count > 1 ? peer_lids : lids);
   }
 }
 
@@ -119,15 +141,17 @@ bool scan_rate(Scanner& scanner, PortLine& line) {
   const std::string_view start = scanner.rest();
   const auto lanes =
       static_cast<std::size_t>(std::ranges::find_if_not(start, Scanner::is_digit) - start.begin());
-  if (lanes == 0 || lanes == start.size() || (start[lanes] | 0x20) != 'x' || start[0] == '0') {
+  const std::string_view times = start.substr(lanes).starts_with("×") ? "×" : "x";
+  if (lanes == 0 || start[0] == '0' ||
+      !equal_ignoring_case(start.substr(lanes, times.size()), times)) {
     return false;
   }
-  const std::string_view word = scanner.word();
+  const std::string_view word = scan_token(scanner);
   line.offer.stated = parse_link_rate(word);
   if (line.offer.stated) return true;
 
-  const bool is_spaced = word.size() == lanes + 1;
-  const std::string_view speed = is_spaced ? scanner.word() : word.substr(lanes + 1);
+  const std::string_view joined = word.substr(lanes + times.size());
+  const std::string_view speed = joined.empty() ? scan_token(scanner) : joined;
   const auto at_speed = [&](std::string_view name) {
     return parse_link_rate(fmt::format("{}x{}", word.substr(0, lanes), name));
   };
@@ -173,6 +197,8 @@ PortLine scan_port_line(Scanner& scanner, const RateOffer& defaults) {
   if (scanner.peek() == '[') line.peer_port = scan_port_number(scanner);
   line.peer_guid = scan_port_guid(scanner);
   while (scan_option(scanner, line.offer) || scan_rate(scanner, line)) continue;
+  // What a line states outright counts for more than its comment.
+  const auto outright = std::exchange(line.offer.stated, std::nullopt);
 
   const Comment comment = scan_comment(scanner);
   scanner.move_to(comment.before);
@@ -181,6 +207,7 @@ PortLine scan_port_line(Scanner& scanner, const RateOffer& defaults) {
   LidRange peer_lids;
   scanner.move_to(comment.after);
   scan_remarks(scanner, line, peer_lids);
+  if (outright) line.offer.stated = outright;
   return line;
 }
 

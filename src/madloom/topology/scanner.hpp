@@ -68,9 +68,10 @@ class Scanner {
   /// Text in double or single quotes, or else a bare word that stops before any '[' or '#'.
   std::string_view name(std::string_view what) {
     if (peek() != '"' && peek() != '\'') {
-      const auto bare = take_while([](char c) { return c > ' ' && c != '[' && c != '#'; });
-      if (bare.empty()) expected(fmt::format("{} in plain quotes", what));
-      return bare;
+      const auto is_in_name = [](unsigned char c) { return c > ' ' && c != '[' && c != '#'; };
+      const bool is_curly = rest_.starts_with("“") || rest_.starts_with("‘");
+      if (is_curly || !is_in_name(peek())) expected(fmt::format("{} in plain quotes", what));
+      return take_while(is_in_name);
     }
     const std::size_t close = rest_.find(peek(), 1);
     if (close != std::string_view::npos) return take(close + 1).substr(1, close - 1);

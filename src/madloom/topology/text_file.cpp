@@ -12,31 +12,6 @@
 #include "madloom/base/text.hpp"
 
 namespace madloom {
-namespace {
-
-std::string without_terminal_codes(std::string_view text) {
-  constexpr std::string_view introducer = "\x1B[";
-  std::string plain;
-  for (std::size_t at = text.find(introducer); at != text.npos; at = text.find(introducer)) {
-    plain += text.substr(0, at);
-    at = std::min(text.find_first_not_of("0123456789;:?", at + introducer.size()), text.size());
-    const bool has_final_byte = at < text.size() && text[at] >= '@' && text[at] <= '~';
-    text.remove_prefix(at + (has_final_byte ? 1 : 0));
-  }
-  return plain += text;
-}
-
-bool has_unquoted_no_break_space(std::string_view line) {
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (line.substr(at).starts_with(no_break_space)) return true;
-    if (line[at] != '"' && line[at] != '\'') continue;
-    // A quote that is never closed is an ordinary character.
-    if (const std::size_t close = line.find(line[at], at + 1); close != line.npos) at = close;
-  }
-  return false;
-}
-
-}  // namespace
 
 Result<std::string> read_text_file(const std::string& path) {
   const std::string name = path == "-" ? "standard input" : printable(path);
@@ -77,22 +52,13 @@ Result<void> check_encoding(std::string_view text, std::string_view file_name) {
   return {};
 }
 
-std::optional<std::string> repair_copied_text(std::string_view text) {
-  if (text.find('\x1B') == text.npos && text.find(no_break_space) == text.npos) return std::nullopt;
-  const std::string plain = without_terminal_codes(text);
-  std::string repaired;
-  for (std::string_view rest = plain; !rest.empty();) {
-    std::string_view line = rest.substr(0, std::min(rest.find_first_of("\r\n"), rest.size()) + 1);
-    rest.remove_prefix(line.size());
-    if (has_unquoted_no_break_space(line)) {
-      for (auto at = line.find(no_break_space); at != line.npos; at = line.find(no_break_space)) {
-        repaired.append(line.substr(0, at)).push_back(' ');
-        line.remove_prefix(at + no_break_space.size());
-      }
-    }
-    repaired += line;
-  }
-  return repaired;
+std::string path_of_included(std::string_view includer, std::string_view name) {
+  if (name.starts_with('/')) return std::string(name);
+  const std::string beside = std::string(includer.substr(0, includer.rfind('/') + 1)).append(name);
+  const auto exists = [](const std::string& path) { return ::access(path.c_str(), F_OK) == 0; };
+  const std::string path =
+      !exists(beside) && exists(std::string(name)) ? std::string(name) : beside;
+  return path == "-" ? "./-" : path;
 }
 
 std::optional<std::string_view> Lines::next() {

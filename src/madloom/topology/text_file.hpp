@@ -21,10 +21,8 @@ Result<std::string> read_text_file(const std::string& path);
 /// Fails, with the remedy, for UTF-16 and for compressed files.
 Result<void> check_encoding(std::string_view text, std::string_view file_name);
 
-/// Undoes what copying from a terminal, a web page or a mail did to a text, if it did anything.
-/// Colour and cursor codes go. A line with a no-break space outside quotes gets plain spaces
-/// throughout; in any other line they are part of a name.
-std::optional<std::string> repair_copied_text(std::string_view text);
+/// Beside the including file if it is there, else from the working directory as in ibsim.
+std::string path_of_included(std::string_view includer, std::string_view name);
 
 /// Splits a text, which must outlive it, at LF, CRLF or CR, and drops byte order marks.
 class Lines {

@@ -10,8 +10,11 @@
 #include "madloom/topology/description.hpp"
 #include "madloom/topology/draft.hpp"
 #include "madloom/topology/json.hpp"
+#include "madloom/topology/line_kinds.hpp"
 #include "madloom/topology/ports_report.hpp"
 #include "madloom/topology/record_lines.hpp"
+#include "madloom/topology/stray_lines.hpp"
+#include "madloom/topology/terminal_log.hpp"
 #include "madloom/topology/text_file.hpp"
 
 namespace madloom {
@@ -28,45 +31,6 @@ std::optional<FileIdentity> identify(const std::string& path) {
   return FileIdentity{status.st_dev, status.st_ino};
 }
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> keywords) {
-  return std::ranges::any_of(keywords, [&](auto each) { return equal_ignoring_case(word, each); });
-}
-
-std::optional<NodeType> type_of_record(std::string_view word) {
-  if (is_one_of(word, {"Ca", "Hca"})) return NodeType::adapter;
-  if (is_one_of(word, {"Switch"})) return NodeType::switch_node;
-  if (is_one_of(word, {"Rt", "Router"})) return NodeType::router;
-  return std::nullopt;
-}
-
-std::optional<NodeType> type_of_guid_setting(std::string_view key) {
-  if (is_one_of(key, {"caguid", "caguids", "hcaguid", "hcaguids"})) return NodeType::adapter;
-  if (is_one_of(key, {"switchguid", "switchguids"})) return NodeType::switch_node;
-  if (is_one_of(key, {"rtguid", "rtguids"})) return NodeType::router;
-  return std::nullopt;
-}
-
-/// Tells "[1] ..." from the shell's "[root@host ~]#", "[12:00:01]", "[1]+ Done" and "[1] 4242".
-bool is_port_line(std::string_view line) {
-  Scanner scanner(line);
-  scanner.accept('@');
-  if (!scanner.accept('[') || scanner.digits().empty()) return false;
-  if (scanner.at_end()) return true;
-  if (!scanner.accept(']') || scanner.accept('+') || scanner.accept('-')) return false;
-  return scanner.digits().empty() || !scanner.at_end();
-}
-
-/// Whether a line that fits no rule is a damaged part of a topology, and not a prompt or a warning.
-bool resembles_topology(std::string_view line) {
-  for (const std::string_view mark : {"\"[", "id=0x", " ( '"}) {
-    if (line.find(mark) != npos) return true;
-  }
-  Scanner scanner(line);
-  if (scanner.letters().empty()) return false;
-  if (scanner.accept('=')) return !scanner.digits().empty() && scanner.at_end();
-  return !scanner.digits().empty() && scanner.peek() == '"';
-}
-
 /// ibsim reads a decimal number here, but people also type a GUID's 16 digits without "0x".
 std::uint64_t scan_guid_setting(Scanner& scanner) {
   if (Scanner(scanner.rest()).alphanumerics().size() == 16) return raw(scanner.guid());
@@ -77,6 +41,11 @@ class TextReader {
  public:
   Result<Topology> read(std::string_view text, const std::string& path) && {
     if (auto done = read_file(text, path); !done) return fail(done.error());
+    if (next_.last_setting) {
+      return draft_.refuse(*next_.last_setting,
+                           "no node follows this setting; is the file cut short?");
+    }
+    strays_.finish();
     if (const auto place = report_.place()) {
       if (node_) {
         return draft_.refuse(*place,
@@ -92,7 +61,6 @@ class TextReader {
   struct GuidSequence {
     std::uint64_t base = 0;
     std::uint64_t next = base;
-    bool was_just_set = false;
   };
 
   /// Settings that hold for the next node alone.
@@ -101,6 +69,8 @@ class TextReader {
     std::optional<Guid> system_image_guid;
     Guid port0_guid{};
     std::optional<std::string> exact_description;
+    std::optional<NodeType> type_with_guid;
+    std::optional<Place> last_setting;
   };
 
   struct Alias {
@@ -128,6 +98,7 @@ class TextReader {
       if (!scanner.ok()) return draft_.refuse(place_, "{}", scanner.problem());
     }
     open_files_.pop_back();
+    strays_.follow({});
     return {};
   }
 
@@ -135,34 +106,39 @@ class TextReader {
   Result<void> read_line(Scanner& scanner) {
     const std::string_view line = scanner.rest();
     if (line.empty()) return {};
-    if (is_port_line(line)) return read_port(scanner);
     if (scanner.accept('#')) {
       read_comment(scanner);
-      return {};
+      return strays_.take_comment(line, place_);
+    }
+    if (const auto typed = typed_at_prompt(line)) return strays_.take_typed(*typed, place_);
+    if (is_port_line(line)) {
+      strays_.follow(line);
+      return read_port(scanner);
     }
     if (PortsReport::is_port_line(line)) {
       report_.add_port_line(scanner, place_);
       return {};
     }
     const std::string_view word = scanner.letters();
+    if (const auto type = type_of_node_line(line)) {
+      strays_.follow(line);
+      return read_node(*type, scanner);
+    }
     const std::string_view after_word = scanner.rest();
     const char next = scanner.peek();
     if (next == '=' || next == '+') {
       if (read_setting(word, scanner)) return {};
       scanner.move_to(after_word);
     }
-    if (const auto type = type_of_record(word);
-        type && (Scanner::is_digit(next) || next == '"' || next == '-')) {
-      return read_node(*type, scanner);
-    }
     const bool is_whole_word = line.size() > word.size() + after_word.size() || next == '"';
     if (is_one_of(word, {"include"}) && is_whole_word) return read_include(scanner);
-    if (is_one_of(word, {"do"}) && is_whole_word) {
+    // "Do not ..." is a login banner, and "Do you ..." a question.
+    if (is_one_of(word, {"do"}) && is_whole_word &&
+        !is_one_of(Scanner(after_word).letters(), {"not", "you"})) {
       read_command(scanner);
-    } else if (!report_.add_progress_line(line, place_) && resembles_topology(line)) {
-      scanner.complain("cannot read {}, which looks like part of a topology", quote(line));
+      return {};
     }
-    return {};
+    return report_.add_progress_line(line, place_) ? Result<void>() : strays_.take(line, place_);
   }
 
   void read_comment(Scanner& scanner) {
@@ -202,16 +178,20 @@ class TextReader {
   bool read_setting(std::string_view key, Scanner& scanner) {
     if (const auto type = type_of_guid_setting(key)) {
       read_guid_base(sequence_of(*type), scanner);
+      next_.type_with_guid = type;
+      next_.last_setting = place_;
     } else if (!scanner.accept('=') || !read_value(key, scanner)) {
       return false;
     }
     scanner.expect_end_or_comment();
+    strays_.follow({});
     return true;
   }
 
   bool read_value(std::string_view key, Scanner& scanner) {
     if (is_one_of(key, {"vendid"})) {
       next_.vendor_id = static_cast<std::uint32_t>(scanner.number("the vendor ID", 0, 0xFF'FFFF));
+      next_.last_setting = place_;
     } else if (is_one_of(key, {"devid"})) {
       device_id_ = static_cast<std::uint16_t>(scanner.number("the device ID", 0, 0xFFFF));
     } else if (is_one_of(key, {"sysimgguid"})) {
@@ -239,7 +219,6 @@ class TextReader {
       scanner.expect('=');
       sequence.next = sequence.base = scan_guid_setting(scanner);
     }
-    sequence.was_just_set = true;
     if (scanner.accept('(')) {
       next_.port0_guid = scanner.guid();
       scanner.expect(')');
@@ -248,10 +227,10 @@ class TextReader {
 
   GuidSequence& sequence_of(NodeType type) { return sequences_[raw(type) - 1]; }
 
-  Guid take_guid(NodeType type, const NodeLine& line) {
+  Guid take_guid(NodeType type, const NodeLine& line, const NextNode& settings) {
     GuidSequence& sequence = sequence_of(type);
     const auto in_id = guid_in_id(line.id);
-    if (!std::exchange(sequence.was_just_set, false) && in_id) return *in_id;
+    if (settings.type_with_guid != type && in_id) return *in_id;
     const std::uint64_t used = type == NodeType::switch_node ? 1 : line.port_count + 1;
     return Guid{std::exchange(sequence.next, sequence.next + used)};
   }
@@ -268,7 +247,7 @@ class TextReader {
     const NextNode settings = std::exchange(next_, {});
     Topology::Node node{.type = type,
                         .id = std::string(qualified(line.id)),
-                        .guid = take_guid(type, line),
+                        .guid = take_guid(type, line, settings),
                         .vendor_id = settings.vendor_id,
                         .device_id = device_id_};
     if (const auto guid = guid_in_id(node.id)) {
@@ -339,8 +318,7 @@ class TextReader {
   }
 
   void read_command(Scanner& scanner) {
-    // "Do not ..." is a login banner.
-    if (scanner.at_end() || is_one_of(Scanner(scanner.rest()).letters(), {"not"})) return;
+    if (scanner.at_end()) return;
     auto& commands = draft_.topology().commands;
     if (commands.size() == max_commands) {
       return scanner.complain("more than the limit of {} do lines", max_commands);
@@ -348,23 +326,12 @@ class TextReader {
     commands.push_back({std::string(trim(scanner.rest())), draft_.location(place_)});
   }
 
-  /// Beside the including file if it is there, else from the working directory as in ibsim.
-  std::string path_of_included(std::string_view name) const {
-    const std::string& includer = open_files_.back().path;
-    const std::size_t slash = includer.rfind('/');
-    if (name.starts_with('/')) return std::string(name);
-    const std::string beside = includer.substr(0, slash + 1).append(name);
-    const bool is_elsewhere = !identify(beside) && identify(std::string(name));
-    const std::string path = is_elsewhere ? std::string(name) : beside;
-    return path == "-" ? "./-" : path;
-  }
-
   Result<void> read_include(Scanner& scanner) {
     const std::string_view name = scanner.name("the file's name");
     scanner.expect_end_or_comment();
     if (!scanner.ok()) return {};
     const Place place = place_;
-    const std::string path = path_of_included(name);
+    const std::string path = path_of_included(open_files_.back().path, name);
     const auto identity = identify(path);
     if (identity && std::ranges::count(open_files_, identity, &OpenFile::identity) != 0) {
       return draft_.refuse(place, "include loop: {} is already being read", quote(path));
@@ -390,6 +357,7 @@ class TextReader {
 
   Draft draft_;
   PortsReport report_;
+  StrayLines strays_{draft_};
 
   std::vector<OpenFile> open_files_;
   std::size_t include_count_ = 0;

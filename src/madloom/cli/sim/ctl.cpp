@@ -5,6 +5,7 @@
 #include "madloom/cli/sim/attachment.hpp"
 #include "madloom/cli/sim/locations.hpp"
 #include "madloom/control/script.hpp"
+#include "madloom/topology/text_file.hpp"
 
 namespace madloom::cli {
 namespace {
@@ -35,16 +36,21 @@ int run_input(const RemoteHost& fabric) {
   const bool is_typed = ::isatty(STDIN_FILENO) != 0;
   int status = exit_clean;
   std::vector<char> text(ipc::max_request_text_bytes + 1);
-  for (unsigned number = 1; (status == exit_clean || is_typed) && std::cin.peek() != EOF;
-       ++number) {
-    const std::string location = is_typed ? "" : fmt::format("stdin:{}", number);
+  unsigned number = 0;
+  const auto next_location = [&] { return is_typed ? "" : fmt::format("stdin:{}", ++number); };
+  while ((status == exit_clean || is_typed) && std::cin.peek() != EOF) {
     if (!std::cin.getline(text.data(), std::ssize(text))) {
       return report(
-          {{}, fmt::format("{}: a line holds at most {} bytes", location, text.size() - 1)},
+          {{}, fmt::format("{}: a line holds at most {} bytes", next_location(), text.size() - 1)},
           exit_bad_input);
     }
     const std::size_t length = std::cin.gcount() - (std::cin.eof() ? 0 : 1);
-    status = run_line(fabric, {std::string(text.data(), length), location});
+    // Some files end their lines with CR alone.
+    const std::string ended = std::string(text.data(), length) + '\n';
+    for (Lines lines(ended); const auto line = lines.next();) {
+      status = run_line(fabric, {std::string(*line), next_location()});
+      if (status != exit_clean) break;
+    }
   }
   return status;
 }
