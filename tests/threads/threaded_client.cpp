@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <functional>
 #include <thread>
 #include <vector>
 
@@ -41,7 +42,7 @@ void* receive_for_ever(void* argument) {
   }
 }
 
-void send_all(Shared& shared, unsigned first_tid) {
+void send_all(Shared& shared, unsigned first_tid, unsigned count) {
   std::array<std::uint64_t, 64> buffer{};
   const MutableBytes mad(static_cast<std::uint8_t*>(umad_get_mad(buffer.data())), ib_mad_bytes);
   umad_set_addr(buffer.data(), raw(permissive_lid), 0, 0, 0);
@@ -52,12 +53,37 @@ void send_all(Shared& shared, unsigned first_tid) {
       .set(MadHeader::class_version, 1)
       .set(MadHeader::method, Method::get)
       .set(MadHeader::attribute_id, NodeInfo::id);
-  for (unsigned tid = first_tid; tid < first_tid + requests_each; ++tid) {
+  for (unsigned tid = first_tid; tid < first_tid + count; ++tid) {
     header.set(MadHeader::tid_low, tid);
     if (umad_send(shared.port, shared.agent, buffer.data(), ib_mad_bytes, 60'000, 0) != 0)
       ++shared.failures;
-    if (tid % 500 == 0) umad_unregister(shared.port, umad_register(shared.port, 4, 1, 0, nullptr));
+    if (tid % 500 == 1) umad_unregister(shared.port, umad_register(shared.port, 4, 1, 0, nullptr));
   }
+}
+
+/// Calls `work` in a thread that is cancelled at the first system call that allows it.
+void run_cancelled(std::function<void()> work) {
+  const auto body = [](void* argument) -> void* {
+    pthread_cancel(pthread_self());
+    (*static_cast<std::function<void()>*>(argument))();
+    return nullptr;
+  };
+  pthread_t thread{};
+  pthread_create(&thread, nullptr, body, &work);
+  pthread_join(thread, nullptr);
+}
+
+bool port_outlives_cancelled_calls() {
+  Shared shared;
+  // The server rests meanwhile, so the next send must ring for it.
+  umad_poll(shared.port, 20);
+  run_cancelled([&] { send_all(shared, 0, 1); });
+  run_cancelled([&] { umad_register(shared.port, 4, 1, 0, nullptr); });
+  const bool is_answered = umad_poll(shared.port, 10'000) == 0;
+  const bool is_in_step = umad_register(shared.port, 5, 1, 0, nullptr) == shared.agent + 2;
+  run_cancelled([&] { umad_close_port(shared.port); });
+  run_cancelled([] { umad_open_port(nullptr, 0); });
+  return is_answered && is_in_step;
 }
 
 bool run_once() {
@@ -68,7 +94,8 @@ bool run_once() {
   {
     std::vector<std::jthread> senders(sender_count);
     for (unsigned index = 0; index < sender_count; ++index) {
-      senders[index] = std::jthread(send_all, std::ref(shared), index * requests_each);
+      senders[index] =
+          std::jthread(send_all, std::ref(shared), index * requests_each, requests_each);
     }
   }
   while (shared.answered < shared.answers.size() && shared.failures == 0) std::this_thread::yield();
@@ -87,6 +114,10 @@ bool run_once() {
 }  // namespace madloom
 
 int main() {
+  if (!madloom::port_outlives_cancelled_calls()) {
+    std::puts("a cancelled call has left its port broken");
+    return 1;
+  }
   for (int round = 0; round < 5; ++round) {
     if (madloom::run_once()) continue;
     std::puts("a request was not answered exactly once");

@@ -4,6 +4,8 @@
 
 #include <unistd.h>
 
+#include "madloom/base/no_cancellation.hpp"
+
 namespace madloom {
 
 /// Owns a file descriptor and closes it.
@@ -17,7 +19,9 @@ class FileDescriptor {
     return *this;
   }
   ~FileDescriptor() {
-    if (fd_ >= 0) ::close(fd_);
+    if (fd_ < 0) return;
+    const NoCancellation in_destructor;
+    ::close(fd_);
   }
 
   int get() const { return fd_; }

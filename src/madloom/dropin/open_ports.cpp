@@ -36,7 +36,7 @@ int register_agent(int portid, AgentSpec spec, unsigned rmpp_version, const void
   if (method_mask != nullptr) {
     std::memcpy(spec.methods.words.data(), method_mask, sizeof spec.methods.words);
   }
-  const std::lock_guard lock(port->send_mutex);
+  const PortLock lock(port->send_mutex);
   const auto agent = port->remote->register_agent(spec);
   return agent ? static_cast<int>(raw(*agent)) : refuse(errno_of(agent.error()));
 }
@@ -126,7 +126,7 @@ int umad_unregister(int portid, int agentid) {
     errno = EBADF;
     return -1;
   }
-  const std::lock_guard lock(port->send_mutex);
+  const PortLock lock(port->send_mutex);
   const auto done = port->remote->unregister_agent(static_cast<AgentId>(agentid));
   if (done) return 0;
   errno = errno_of(done.error());

@@ -76,7 +76,7 @@ Result<std::optional<Received>> next_reported(RemotePort& port) {
 
 /// One read of the device: the agent's id, or a negative errno.
 int read_record(OpenPort& port, void* umad, int& length) {
-  const std::lock_guard lock(port.receive_mutex);
+  const PortLock lock(port.receive_mutex);
   const auto next = next_reported(*port.remote);
   if (!next) return -EIO;
   if (!*next) return -EAGAIN;
@@ -97,7 +97,7 @@ int read_record(OpenPort& port, void* umad, int& length) {
 }
 
 int look_for_record(OpenPort& port) {
-  const std::lock_guard lock(port.receive_mutex);
+  const PortLock lock(port.receive_mutex);
   const auto next = next_reported(*port.remote);
   if (!next) return -EIO;
   return *next ? 0 : -EAGAIN;
@@ -148,7 +148,7 @@ int umad_send(int portid, int agentid, void* umad, int length, int timeout_ms, i
   // As in the kernel, a negative timeout is a very long one, and a negative count is no retry.
   const SendOptions options{milliseconds(header.timeout_ms),
                             static_cast<unsigned>(std::max(retries, 0))};
-  const std::lock_guard lock(port->send_mutex);
+  const PortLock lock(port->send_mutex);
   const auto sent =
       port->remote->send(static_cast<AgentId>(agentid), address_of(header.addr), message, options);
   errno = sent ? 0 : errno_of(sent.error());
