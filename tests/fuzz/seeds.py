@@ -76,6 +76,8 @@ SEEDS = {
         "CA 2 1 0x3 4x EDR - SW 1 1 0x1 ( 'a' - 'sw' )\n"
         "SW 1 1 0x1 4x EDR - CA 2 1 0x3 ( 'sw' - 'a' )\n",
         'Switch\u00a04 "s" # "a\u00a0b"\r\n\x1b[1mHca 1 "h" # "it\'s\u00a0c"\x1b[m\r\n',
+        '\x1b]0;t\aroot@h:~# cat f\nSwibwarn: [7] x\nitch 4 "s" # sw lid 3\nWelcome\n'
+        '[1] "s"[2] # (4×HDR)\n[2] "s"[1] # lid 3\nlmc 0\nChassis 1\nScript done\n',
         json.dumps(JSON_TOPOLOGY)]],
 }
 
