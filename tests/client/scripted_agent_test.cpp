@@ -431,6 +431,21 @@ TEST_F(ScriptedPma, NewNodeGivesEverythingInOneAttribute) {
   EXPECT_EQ(reading[Extended::symbol_error_counter], UINT64_MAX);
 }
 
+TEST_F(ScriptedPma, ResetSelectsOnlyTheCountersThatTheNodeHas) {
+  const std::pair<std::uint32_t, std::uint32_t> cases[] = {
+      {0, 0x0FFF},
+      {performance_capability::xmit_wait, 0x1FFF},
+      {performance_capability::qp1_dropped, 0x2FFF}};
+  for (const auto& [capability, selected] : cases) {
+    client.performance.forget_nodes();
+    read(performance_capability::extended_width | capability,
+         performance_capability2::extended_error_counters);
+    must(client.run(client.performance.reset(Lid{4}, 1)));
+    const Bytes data = Bytes(queries.back().bytes).subspan(data_offset(queries.back().header()));
+    EXPECT_EQ(Extended::from(data)[Extended::counter_select2], selected);
+  }
+}
+
 TEST_F(ScriptedPma, PortsOfOneNodeShareAProbe) {
   const std::vector<unsigned> ports{1, 2, 3, 4};
   must(client.run(collect(

@@ -101,19 +101,21 @@ Task<Result<void>> PerformanceClient::reset(Lid lid, unsigned port) {
   const auto bit_if = [&](std::uint32_t capability, std::uint32_t bits) {
     return (offered->mask & capability) != 0 ? bits : 0;
   };
+  const std::uint32_t optional = bit_if(performance_capability::xmit_wait, 0x1) |
+                                 bit_if(performance_capability::qp1_dropped, 0x2);
   auto basic = selecting<PortCounters>(port);
-  basic.set(PortCounters::counter_select, 0xFFFF)
-      .set(PortCounters::counter_select2, bit_if(performance_capability::xmit_wait, 0x1) |
-                                              bit_if(performance_capability::qp1_dropped, 0x2));
+  basic.set(PortCounters::counter_select, 0xFFFF).set(PortCounters::counter_select2, optional);
   if (const auto done = co_await set(lid, basic); !done) {
     co_return port_failure(lid, port, done.error());
   }
   if (!offered->has_extended_traffic()) co_return Result<void>();
+  // Twelve error counters, and then the optional ones.
+  const std::uint32_t errors = offered->has_extended_errors() ? 0x0FFF + optional * 0x1000 : 0;
   auto extended = selecting<PortCountersExtended>(port);
   extended
       .set(PortCountersExtended::counter_select,
            0x0F | bit_if(performance_capability::extended_width, 0xF0))
-      .set(PortCountersExtended::counter_select2, offered->has_extended_errors() ? 0xFFFF : 0);
+      .set(PortCountersExtended::counter_select2, errors);
   if (const auto done = co_await set(lid, extended); !done) {
     co_return port_failure(lid, port, done.error());
   }
