@@ -1,11 +1,13 @@
 #include "madloom/survey/checks.hpp"
 
+#include <numeric>
+
 #include <fmt/format.h>
 #include <tsl/robin_map.h>
 
-#include "madloom/base/hash.hpp"
 #include "madloom/base/text.hpp"
 #include "madloom/survey/forwarding.hpp"
+#include "madloom/survey/twin_adapters.hpp"
 
 namespace madloom {
 namespace {
@@ -86,18 +88,9 @@ bool is_unconfigured(const Survey& survey) {
 std::vector<Finding> check_addresses(const Survey& survey) {
   const Topology& topology = survey.topology;
   std::vector<Finding> findings;
-  tsl::robin_map<Guid, PortRef, MixingHash> by_guid;
   tsl::robin_map<std::uint32_t, PortRef> by_lid;
-  const auto clash = [&](std::string_view kind, PortRef port, PortRef other, std::string what) {
-    findings.push_back(finding_at(
-        kind, topology, port,
-        fmt::format("has {}, and so has {}", what, to_string(site_of(topology, other)))));
-  };
   for (const PortRef port : end_ports(survey)) {
     const Topology::Port& own = topology[port];
-    if (const auto [holder, is_new] = by_guid.try_emplace(own.guid, port); !is_new) {
-      clash("duplicate-guid", port, holder->second, "port GUID " + to_string(own.guid));
-    }
     if (own.lid == Lid{} || own.lid > max_unicast_lid) {
       if (port.number != 0 && state_of(survey, port) != PortState::active) continue;
       findings.push_back(finding_at("no-lid", topology, port, "has no LID"));
@@ -107,7 +100,9 @@ std::vector<Finding> check_addresses(const Survey& survey) {
     for (std::uint32_t lid = raw(own.lid); lid < raw(own.lid) + (1U << own.lmc); ++lid) {
       const auto [holder, is_new] = by_lid.try_emplace(lid, port);
       if (is_new || std::exchange(has_clashed, true)) continue;
-      clash("duplicate-lid", port, holder->second, fmt::format("LID {}", lid));
+      findings.push_back(finding_at("duplicate-lid", topology, port,
+                                    fmt::format("has LID {}, and so has {}", lid,
+                                                to_string(site_of(topology, holder->second)))));
     }
   }
   return findings;
@@ -153,8 +148,26 @@ Task<std::vector<Finding>> check_managers(Surveyor& surveyor, Survey& survey) {
   co_return findings;
 }
 
-std::vector<Finding> check_errors(const Topology& topology, std::span<const PortSample> samples,
+/// A link that errors have brought down shows them only in a switch's port that has no cable now.
+std::vector<PortRef> ports_to_count(const Survey& survey) {
+  std::vector<PortRef> ports = survey.connected_ports();
+  // An adapter's port that is not Active cannot answer, and has its finding already.
+  std::erase_if(ports, [&](PortRef port) {
+    return !survey.topology.nodes[port.node].is_switch() &&
+           is_short_of_active(state_of(survey, port));
+  });
+  for (NodeIndex node = 0; node < survey.details.size(); ++node) {
+    if (!survey.topology.nodes[node].is_switch()) continue;
+    for (PortRef port{node, 1}; port.number < survey.details[node].size(); ++port.number) {
+      if (state_of(survey, port) == PortState::down) ports.push_back(port);
+    }
+  }
+  return in_order(std::move(ports));
+}
+
+std::vector<Finding> check_errors(const Survey& survey, std::span<const PortSample> samples,
                                   const Thresholds& thresholds) {
+  const Topology& topology = survey.topology;
   std::vector<Finding> findings = unread_ports(topology, samples);
   for (const PortSample& sample : samples) {
     if (!sample.reading) continue;
@@ -163,8 +176,10 @@ std::vector<Finding> check_errors(const Topology& topology, std::span<const Port
       return value > 0 && (value > thresholds.of(counter) || sample.reading->is_saturated(counter));
     };
     if (std::ranges::none_of(error_counters(), is_over)) continue;
+    const bool is_down = state_of(survey, sample.port) == PortState::down;
     findings.push_back(
-        finding_at("errors", topology, sample.port, describe_errors(*sample.reading)));
+        finding_at("errors", topology, sample.port,
+                   (is_down ? "is down, with " : "") + describe_errors(*sample.reading)));
   }
   return findings;
 }
@@ -228,6 +243,10 @@ std::vector<Finding> check_cables(const Survey& survey) {
 Task<std::vector<Finding>> check_fabric(Surveyor& surveyor, Survey& survey, CheckOptions options) {
   std::vector<Finding> findings = co_await check_managers(surveyor, survey);
   append(findings, check_cables(survey));
+  std::vector<NodeIndex> nodes(survey.topology.nodes.size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  auto twins = co_await find_twin_adapters(surveyor, survey, nodes);
+  append(findings, std::move(twins));
   std::vector<Finding> addresses = check_addresses(survey);
   if (is_unconfigured(survey)) {
     std::erase_if(addresses, [](const Finding& finding) { return finding.kind == "no-lid"; });
@@ -238,14 +257,9 @@ Task<std::vector<Finding>> check_fabric(Surveyor& surveyor, Survey& survey, Chec
   }
   append(findings, std::move(addresses));
 
-  // An adapter's port that is not Active cannot answer, and has its finding already.
-  std::vector<PortRef> ports = survey.connected_ports();
-  std::erase_if(ports, [&](PortRef port) {
-    return !survey.topology.nodes[port.node].is_switch() &&
-           is_short_of_active(state_of(survey, port));
-  });
+  const std::vector<PortRef> ports = ports_to_count(survey);
   if (const auto samples = co_await read_counters(surveyor, survey.topology, ports, Lids::fresh)) {
-    append(findings, check_errors(survey.topology, *samples, options.thresholds));
+    append(findings, check_errors(survey, *samples, options.thresholds));
   } else {
     findings.push_back(
         {.kind = "not-checked", .message = "no counters: " + samples.error().message});

@@ -1,6 +1,7 @@
 #include "madloom/survey/discovery.hpp"
 
 #include <deque>
+#include <map>
 #include <numeric>
 
 #include <tsl/robin_map.h>
@@ -43,6 +44,9 @@ Result<void> check_sense(const NodeInfo& info, bool is_local) {
   const unsigned count = info[NodeInfo::num_ports];
   const unsigned entry = info[NodeInfo::local_port_num];
   const unsigned lowest = is_local && type == NodeType::switch_node ? 0 : 1;
+  if (info[NodeInfo::node_guid] == Guid{}) {
+    return fail(std::errc::bad_message, "Get(NodeInfo): the node's GUID is zero");
+  }
   if (type >= NodeType::adapter && type <= NodeType::router && count >= 1 &&
       count <= max_port_number && entry >= lowest && entry <= count) {
     return {};
@@ -50,6 +54,13 @@ Result<void> check_sense(const NodeInfo& info, bool is_local) {
   return fail(std::errc::bad_message,
               "Get(NodeInfo): the reply makes no sense: node type {}, port {} of {}", raw(type),
               entry, count);
+}
+
+/// Whether a reply agrees with a known node in all that is the same on each of its ports.
+bool describes(const NodeInfo& info, const Topology::Node& node) {
+  return node.type == info[NodeInfo::node_type] && node.port_count() == info[NodeInfo::num_ports] &&
+         node.system_image_guid == info[NodeInfo::system_image_guid] &&
+         node.vendor_id == info[NodeInfo::vendor_id] && node.device_id == info[NodeInfo::device_id];
 }
 
 /// Puts the nodes in an order that does not depend on which reply came first.
@@ -97,9 +108,10 @@ class Discovery {
 
   Task<Result<Survey>> run() {
     if (const auto started = co_await start(); !started) co_return fail(started.error());
-    do {
-      co_await tasks_.join();
-    } while (resume_far_probes());
+    co_await finish_probes();
+    if (const auto rated = check_local_cable(); !rated) co_return fail(rated.error());
+    read_doubtful_cables_again();
+    co_await finish_probes();
     if (guide_) {
       Task<> guided = guide_(survey_, std::bind_front(&Discovery::explore_cable, this));
       co_await guided;
@@ -116,6 +128,14 @@ class Discovery {
   };
 
   Topology& topology() { return survey_.topology; }
+
+  bool said_down(PortRef port) const { return survey_[port].info && !is_up(*survey_[port].info); }
+
+  Task<> finish_probes() {
+    do {
+      co_await tasks_.join();
+    } while (resume_far_probes());
+  }
 
   template <class Attribute>
   Task<Result<Attribute>> get(PortRef port, std::uint32_t modifier = 0) {
@@ -148,13 +168,21 @@ class Discovery {
       tasks_.spawn(explore_switch({0, 0}));
       co_return Result<void>();
     }
-    topology()[origin].guid = (*info)[NodeInfo::port_guid];
+    take_port_guid(origin, *info);
     co_await explore_adapter(origin, true);
-    if (const auto& own = survey_[origin].info; own && !is_up(*own)) {
+    if (said_down(origin)) {
       co_return fail(std::errc::network_down, "{} is down: check its cable", name);
     }
     tasks_.spawn(probe(origin));
     co_return Result<void>();
+  }
+
+  /// It is the only cable that is followed without a PortInfo, and its rate needs one of the two.
+  Result<void> check_local_cable() {
+    const PortRef origin = *topology().origin;
+    const auto peer = topology()[origin].peer;
+    if (!peer || survey_[origin].info || survey_[*peer].info) return {};
+    return fail(std::errc::timed_out, "Get(PortInfo) fails at both ends of the local cable");
   }
 
   NodeIndex add_node(const NodeInfo& info, const SmpRoute& route) {
@@ -167,12 +195,17 @@ class Discovery {
     node.vendor_id = info[NodeInfo::vendor_id];
     node.device_id = static_cast<std::uint16_t>(info[NodeInfo::device_id]);
     node.ports.resize(info[NodeInfo::num_ports] + 1);
-    if (node.is_switch()) node.ports[0].guid = info[NodeInfo::port_guid];
+    if (node.is_switch()) take_port_guid({index, 0}, info);
     survey_.details.emplace_back(node.ports.size());
     survey_.routes.push_back(route);
     lanes_.emplace_back();
     by_guid_.emplace(node.guid, index);
     return index;
+  }
+
+  void take_port_guid(PortRef port, const NodeInfo& info) {
+    const Guid guid = topology()[port].guid = info[NodeInfo::port_guid];
+    if (guid != Guid{}) by_port_guid_.emplace(guid, port);
   }
 
   Task<> explore_adapter(PortRef port, bool is_new) {
@@ -225,11 +258,15 @@ class Discovery {
   }
 
   Task<> explore_cable(PortRef exit) {
-    if (!survey_[exit].info) co_await explore_port(exit, !topology()[exit].peer);
+    const std::size_t known_nodes = topology().nodes.size();
+    const bool is_new = !topology()[exit].peer;
+    if (!survey_[exit].info) co_await explore_port(exit, is_new);
     co_await tasks_.join();
-    if (const auto entry = topology()[exit].peer; entry && !survey_[*entry].info) {
-      co_await read_port(*entry);
-    }
+    const auto entry = topology()[exit].peer;
+    if (!entry || survey_[*entry].info) co_return;
+    // A new cable to a known switch may as well lead to its twin, so the switch must confirm it.
+    co_await explore_port(*entry, is_new && entry->node < known_nodes);
+    co_await tasks_.join();
   }
 
   void take_description(PortRef port, const Result<NodeDescription>& description) {
@@ -270,31 +307,74 @@ class Discovery {
     const auto info = co_await asking;
     const auto usable = info ? check_sense(*info, false) : fail(info.error());
     if (!usable) co_return failed_probes_.push_back({exit, usable.error()});
+    const Topology::Node& own = topology().nodes[exit.node];
+    if (own.is_switch() && own.guid == (*info)[NodeInfo::node_guid]) {
+      const auto is_loop = co_await leads_to_own_switch(exit);
+      if (!is_loop) co_return failed_probes_.push_back({exit, is_loop.error()});
+      if (!*is_loop) {
+        disown_claimant(exit);
+        co_return note_twin(exit, {exit.node, 0});
+      }
+    }
     arrive(exit, *info);
   }
 
-  void arrive(PortRef exit, const NodeInfo& info) {
+  /// Twins that are cabled crosswise look like one switch with a loopback cable, from both ends.
+  Task<Result<bool>> leads_to_own_switch(PortRef exit) {
+    const Way way{exit.node, exit.number};
+    const auto lane = fixed(lanes_[exit.node]);
+    const auto description = co_await surveyor_.get<NodeDescription>(survey_, lane, way);
+    if (!description) co_return fail(description.error());
+    const auto port0 = co_await surveyor_.get<PortInfo>(survey_, lane, way);
+    if (!port0) co_return fail(port0.error());
+    const Topology::Node& own = topology().nodes[exit.node];
+    co_return own.description == (*description)[NodeDescription::text] &&
+        own.ports[0].lid == (*port0)[PortInfo::lid];
+  }
+
+  /// The port that a reply claims to come from, if a node with its GUID is known.
+  std::optional<PortRef> claimed_port(const NodeInfo& info) const {
     const auto known = by_guid_.find(info[NodeInfo::node_guid]);
-    const bool is_new = known == by_guid_.end();
+    if (known == by_guid_.end()) return std::nullopt;
+    return PortRef{known->second, info[NodeInfo::local_port_num]};
+  }
+
+  void arrive(PortRef exit, const NodeInfo& info) {
+    const auto claimed = claimed_port(info);
+    if (claimed && topology()[exit].peer == claimed) return;
+    disown_claimant(exit);
+    if (const auto twin = find_twin(exit, claimed, info)) return note_twin(exit, *twin);
     const PortRef entry{
-        is_new ? add_node(info, survey_.routes[exit.node].then(exit.number)) : known->second,
+        claimed ? claimed->node : add_node(info, survey_.routes[exit.node].then(exit.number)),
         info[NodeInfo::local_port_num]};
-    const Topology::Node& node = topology().nodes[entry.node];
-    if (topology()[exit].peer == entry) return;
-    if (const auto claimant = topology()[exit].peer) disown(*claimant, exit);
-    if (node.type != info[NodeInfo::node_type] || node.port_count() != info[NodeInfo::num_ports]) {
-      return note_twin(exit, {entry.node, 0});
-    }
-    if (topology()[entry].peer) return note_twin(exit, entry);
     topology()[exit].peer = entry;
     topology()[entry].peer = exit;
-    if (!node.is_switch()) {
-      topology()[entry].guid = info[NodeInfo::port_guid];
-      tasks_.spawn(explore_adapter(entry, is_new));
-    } else if (is_new) {
+    if (!topology().nodes[entry.node].is_switch()) {
+      take_port_guid(entry, info);
+      tasks_.spawn(explore_adapter(entry, !claimed));
+    } else if (!claimed) {
       unexplored_.push_back(entry);
       if (unexplored_.size() == 1) tasks_.spawn(start_switches());
     }
+  }
+
+  /// The known port that has a GUID of this reply, and cannot be the one behind `exit`.
+  std::optional<PortRef> find_twin(PortRef exit, std::optional<PortRef> claimed,
+                                   const NodeInfo& info) {
+    if (claimed) {
+      const Topology::Node& node = topology().nodes[claimed->node];
+      if (!describes(info, node)) return PortRef{claimed->node, 0};
+      if (claimed == exit || leads_elsewhere(*claimed, exit)) return claimed;
+      if (node.is_switch()) return std::nullopt;
+    }
+    const auto holder = by_port_guid_.find(info[NodeInfo::port_guid]);
+    if (holder == by_port_guid_.end() || holder->second == claimed) return std::nullopt;
+    return holder->second;
+  }
+
+  bool leads_elsewhere(PortRef port, PortRef than) {
+    const auto twin = twins_behind_.find({port.node, port.number});
+    return topology()[port].peer || (twin != twins_behind_.end() && twin->second != than);
   }
 
   /// The node behind `exit` has the GUID of the node of `twin`, and cannot be that node.
@@ -304,13 +384,15 @@ class Discovery {
                                   "during the sweep",
                                   to_string(topology().nodes[twin.node].guid))};
     survey_.unreachable.push_back(unreachable_at(survey_, {exit.node, exit.number}, error));
-    survey_.unreachable.back().twin = twin;
+    survey_.unreachable.back().twin = twins_behind_[{exit.node, exit.number}] = twin;
   }
 
-  /// A probe out of `claimant` seemed to arrive at `port`, whose own node says otherwise.
-  void disown(PortRef claimant, PortRef port) {
-    topology()[claimant].peer = topology()[port].peer = std::nullopt;
-    note_twin(claimant, port);
+  /// A probe may have seemed to arrive at `port`, whose own node says otherwise.
+  void disown_claimant(PortRef port) {
+    const auto claimant = topology()[port].peer;
+    if (!claimant) return;
+    topology()[*claimant].peer = topology()[port].peer = std::nullopt;
+    note_twin(*claimant, port);
   }
 
   /// The first route to a switch need not be the shortest, and the hops of a route are limited.
@@ -327,13 +409,23 @@ class Discovery {
     return tasks_.size() > 0;
   }
 
+  /// A probe seemed to arrive at a port that is down: at a twin, or while the link was changing.
+  void read_doubtful_cables_again() {
+    for (const auto& [near, far] : cables_of(topology())) {
+      if (!said_down(near) && !said_down(far)) continue;
+      for (const PortRef end : {near, far}) {
+        tasks_.spawn(explore_port(end, said_down(end) && topology().nodes[end.node].is_switch()));
+      }
+    }
+  }
+
   void settle_cables() {
     for (const PortRef exit : too_far_) {
       failed_probes_.push_back({exit, {{}, "Get(NodeInfo): it is more than 63 hops away"}});
     }
     for (const auto& [exit, error] : failed_probes_) {
-      // The cable may have been found from its other end.
-      if (topology()[exit].peer) continue;
+      // The cable may have been found from its other end. A guide's probe was to confirm that.
+      if (topology()[exit].peer && !guide_) continue;
       survey_.unreachable.push_back(unreachable_at(survey_, {exit.node, exit.number}, error));
     }
     for (NodeIndex node = 0; node < topology().nodes.size(); ++node) {
@@ -344,9 +436,9 @@ class Discovery {
   }
 
   void settle_cable(PortRef near, PortRef far) {
-    for (const auto& [port, other] : {std::pair(near, far), std::pair(far, near)}) {
-      if (const auto& info = survey_[port].info; info && !is_up(*info)) return disown(other, port);
-    }
+    if (said_down(near) && said_down(far)) return note_lost_link(near, far);
+    if (said_down(near)) return disown_claimant(near);
+    if (said_down(far)) return disown_claimant(far);
     if (std::pair(far.node, far.number) < std::pair(near.node, near.number)) return;
     auto rate = survey_.active_rate(near);
     if (!rate || survey_[far].is_fdr10) rate = survey_.active_rate(far);
@@ -354,10 +446,18 @@ class Discovery {
     topology()[near].rate = topology()[far].rate = rate.value_or(LinkRate{});
   }
 
+  void note_lost_link(PortRef near, PortRef far) {
+    topology()[near].peer = topology()[far].peer = std::nullopt;
+    const Error error{{}, "Get(PortInfo): the link went down during the sweep"};
+    survey_.unreachable.push_back(unreachable_at(survey_, {near.node, near.number}, error));
+  }
+
   Surveyor& surveyor_;
   DiscoveryGuide guide_;  // Without one, every port is explored.
   Survey survey_;
   tsl::robin_map<Guid, NodeIndex, MixingHash> by_guid_;
+  tsl::robin_map<Guid, PortRef, MixingHash> by_port_guid_;
+  std::map<std::pair<NodeIndex, unsigned>, PortRef> twins_behind_;  // By the port of the probe.
   tsl::robin_set<NodeIndex> failed_nodes_;
   std::vector<FailedProbe> failed_probes_;
   std::vector<PortRef> too_far_;

@@ -31,6 +31,10 @@ std::vector<PortRef> Survey::connected_ports() const {
       if (topology[port].peer) ports.push_back(port);
     }
   }
+  return in_order(std::move(ports));
+}
+
+std::vector<PortRef> in_order(std::vector<PortRef> ports) {
   std::ranges::sort(ports, {}, [](PortRef port) { return std::pair(port.node, port.number); });
   ports.erase(std::unique(ports.begin(), ports.end()), ports.end());
   return ports;

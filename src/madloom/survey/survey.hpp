@@ -36,6 +36,9 @@ struct Survey {
   std::optional<LinkRate> active_rate(PortRef port) const;
 };
 
+/// Each once, by node and then by number.
+std::vector<PortRef> in_order(std::vector<PortRef> ports);
+
 /// The port whose LID and capabilities stand for this one: port 0 on a switch.
 inline PortRef end_port_of(const Topology& topology, PortRef port) {
   return {port.node, topology.nodes[port.node].is_switch() ? 0 : port.number};

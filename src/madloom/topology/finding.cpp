@@ -21,6 +21,16 @@ std::string site_members(std::string_view prefix, const std::optional<Site>& sit
                      prefix, site->port == 0 ? "null" : std::to_string(site->port));
 }
 
+std::string describe_twin(const Topology& topology, PortRef behind, PortRef port) {
+  if (port == behind) {
+    return "leads to itself: it has a loopback plug, or the node behind it has the same GUID";
+  }
+  const Finding twin = finding_at({}, topology, port, {});
+  return fmt::format(
+      "the node behind this port has the GUID of {}{}, unless a cable was moved during the sweep",
+      to_string(*twin.at), twin.peer ? ", which is on " + to_string(*twin.peer) : "");
+}
+
 Finding finding_of(const Topology& topology, const Unreachable& entry) {
   const std::string failure =
       entry.request.empty() && entry.route.empty()
@@ -31,11 +41,8 @@ Finding finding_of(const Topology& topology, const Unreachable& entry) {
     return finding_at("unreachable", topology, topology.origin.value_or(PortRef{}), failure);
   }
   if (entry.twin) {
-    const Finding twin = finding_at({}, topology, *entry.twin, {});
-    return finding_at(
-        "duplicate-guid", topology, *entry.behind,
-        fmt::format("the node behind this port has the GUID of {}{}", to_string(*twin.at),
-                    twin.peer ? ", which is on " + to_string(*twin.peer) : ""));
+    return finding_at("duplicate-guid", topology, *entry.behind,
+                      describe_twin(topology, *entry.behind, *entry.twin));
   }
   if (const auto peer = topology[*entry.behind].peer) {
     return finding_at("unreachable", topology, *peer, failure);
