@@ -83,7 +83,8 @@ void add_counters(Command program) {
   command.flag("-e,--errors", options.only_errors, "show only ports with errors")
       .option("-i,--interval", "TIME", time_parser(options.interval),
               "read twice, this many seconds apart, and show rates")
-      .option("--topology", "SAVED", options.topology, "read this file's ports; skip discovery")
+      .option("--topology", "SAVED", options.topology,
+              "skip discovery; ports, peers and rates are this file's")
       .flag("--reset", options.resets, "zero the counters of the ports shown, once printed");
   add_sweep_options(command, options.settings, {"table", "json", "csv", "prometheus"});
   command.examples({"madloom counters --errors", "madloom counters --interval 5",

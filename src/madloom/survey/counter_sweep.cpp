@@ -68,7 +68,7 @@ class CounterSweep {
  private:
   Task<Result<void>> check_lid(Surveyor::Lane& lane, PortRef end_port) {
     const Lid lid = topology_[end_port].lid;
-    if (lid == Lid{} || lid > max_unicast_lid) co_return fail(wrong_lid, "it has no LID");
+    if (lid == Lid{} || lid > max_unicast_lid) co_return fail(wrong_lid, "no LID is known for it");
     if (lids_ == Lids::fresh && holders_[raw(lid)] == 1) co_return Result<void>();
     const auto info = co_await surveyor_.identify(lane, topology_[end_port]);
     if (!info) co_return fail(info.error());
@@ -91,17 +91,28 @@ class CounterSweep {
   std::vector<unsigned> holders_;  // By LID.
 };
 
-void take_lids(Topology& old, const Topology& fresh) {
-  const auto places = match_nodes(old, fresh);
+/// Returns whether any has changed. A port that did not tell its LID keeps the old one.
+bool take_lids(Topology& old, const Survey& fresh) {
+  const auto places = match_nodes(old, fresh.topology);
+  bool has_changed = false;
   for (NodeIndex index = 0; index < old.nodes.size(); ++index) {
     if (!places[index]) continue;
-    const auto& now = fresh.nodes[*places[index]].ports;
     auto& ports = old.nodes[index].ports;
-    for (std::size_t number = 0; number < std::min(ports.size(), now.size()); ++number) {
-      ports[number].lid = now[number].lid;
-      ports[number].lmc = now[number].lmc;
+    const std::size_t count = std::min(ports.size(), fresh.details[*places[index]].size());
+    for (PortRef port{*places[index], 0}; port.number < count; ++port.number) {
+      if (!fresh[port].info) continue;
+      const Topology::Port& now = fresh.topology[port];
+      has_changed |= std::exchange(ports[port.number].lid, now.lid) != now.lid;
+      has_changed |= std::exchange(ports[port.number].lmc, now.lmc) != now.lmc;
     }
   }
+  return has_changed;
+}
+
+/// An old LID leads to another port, or to none.
+bool may_have_moved(const PortSample& sample) {
+  return !sample.reading && (sample.reading.error().code == wrong_lid ||
+                             sample.reading.error().code == std::errc::timed_out);
 }
 
 Task<> reset_agent(Surveyor& surveyor, const Topology& topology,
@@ -137,13 +148,10 @@ Task<Result<std::vector<PortSample>>> read_counters(Surveyor& surveyor, const To
 Task<Result<std::vector<PortSample>>> read_counters_again(Surveyor& surveyor, Survey& survey) {
   const std::vector<PortRef> ports = survey.connected_ports();
   auto samples = co_await read_counters(surveyor, survey.topology, ports, Lids::old);
-  const auto has_wrong_lid = [](const PortSample& sample) {
-    return !sample.reading && sample.reading.error().code == wrong_lid;
-  };
-  if (!samples || std::ranges::none_of(*samples, has_wrong_lid)) co_return samples;
+  if (!samples || std::ranges::none_of(*samples, may_have_moved)) co_return samples;
   const auto fresh = co_await discover(surveyor);
   if (!fresh) co_return fail(fresh.error());
-  take_lids(survey.topology, fresh->topology);
+  if (!take_lids(survey.topology, *fresh)) co_return samples;
   surveyor.forget_nodes();
   co_return co_await read_counters(surveyor, survey.topology, ports, Lids::old);
 }

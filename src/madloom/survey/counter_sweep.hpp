@@ -27,8 +27,8 @@ inline constexpr std::errc wrong_lid = std::errc::address_not_available;
 Task<Result<std::vector<PortSample>>> read_counters(Surveyor& surveyor, const Topology& topology,
                                                     std::vector<PortRef> ports, Lids lids);
 
-/// Every connected port of a topology that is not fresh. If its LIDs prove wrong, it learns the
-/// present ones by a discovery.
+/// Every connected port of a topology that is not fresh. If a LID leads to another port or gets no
+/// answer, it learns the present ones by a discovery.
 Task<Result<std::vector<PortSample>>> read_counters_again(Surveyor& surveyor, Survey& survey);
 
 /// Zeroes the counters of the samples that were read, and gives what failed.

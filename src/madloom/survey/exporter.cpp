@@ -7,6 +7,9 @@
 namespace madloom {
 namespace {
 
+/// Only another discovery shows what is behind a silent port, or that its LID has changed.
+constexpr Duration rediscovery_interval = std::chrono::seconds(30);
+
 double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 }  // namespace
@@ -27,11 +30,7 @@ Task<Result<void>> Exporter::refresh() {
   surveyor_.forget_nodes();
   discovered_at_ = surveyor_.requester().now();
   discovery_time_ = discovered_at_ - start;
-  // What is unknown behind a silent port can be learnt only by another discovery.
-  constexpr Duration retry_interval = std::chrono::seconds(30);
-  refresh_at_ = discovered_at_ + (survey_.unreachable.empty()
-                                      ? options_.refresh_interval
-                                      : std::min(retry_interval, options_.refresh_interval));
+  refresh_at_ = discovered_at_ + options_.refresh_interval;
   unread_at_first_.reset();
   ++discoveries_;
   co_return Result<void>();
@@ -56,6 +55,9 @@ Task<Result<std::vector<PortSample>>> Exporter::sweep() {
           has_wrong_lid || (!sample.reading && sample.reading.error().code == wrong_lid);
     }
     if (is_due) unread_at_first_ = unread;
+    if (unread > 0 || has_hidden_nodes_ || !survey_.unreachable.empty()) {
+      refresh_at_ = std::min(refresh_at_, discovered_at_ + rediscovery_interval);
+    }
     const bool has_changed = unread != unread_at_first_.value_or(0);
     if (has_changed || (has_wrong_lid && !is_due)) refresh_at_ = TimePoint::min();
     // Silence has already cost this scrape its timeouts, so that discovery is left to the next.
