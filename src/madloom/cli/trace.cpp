@@ -29,8 +29,8 @@ std::optional<int> trace_healthy_route(const TraceOptions& options, Sweeper& swe
   if (!from_lid || !to_lid) return std::nullopt;
   auto survey = sweeper.discover_route(*from_lid, *to_lid);
   if (!survey) return report(survey.error());
-  const auto from = find_terminus(survey->topology, options.from);
-  const auto to = find_terminus(survey->topology, options.to);
+  const auto from = find_terminus(*survey, options.from);
+  const auto to = find_terminus(*survey, options.to);
   if (!from || !to || from->lid != from_lid || to->lid != to_lid || !survey->unreachable.empty()) {
     return std::nullopt;
   }
@@ -45,13 +45,13 @@ int run_trace(const TraceOptions& options, Sweeper& sweeper) {
   auto survey = sweeper.discover();
   if (!survey) return report(survey.error());
   const Topology& topology = survey->topology;
-  const auto from = find_terminus(topology, options.from);
-  const auto to = find_terminus(topology, options.to);
+  const auto from = find_terminus(*survey, options.from);
+  const auto to = find_terminus(*survey, options.to);
   if (!from || !to) {
     const Error& error = from ? to.error() : from.error();
-    if (error.code == std::errc::network_unreachable) return report(error);
     // It may be among the nodes that did not answer.
     const int status = warn_of(findings_of(topology, survey->unreachable));
+    if (error.code == std::errc::network_unreachable) return report(error);
     return report(error, status == exit_clean ? exit_bad_input : status);
   }
   const auto path = sweeper.run("tracing", trace(sweeper.surveyor, *survey, *from, *to));

@@ -59,7 +59,8 @@ Finding finding_for(const Topology& topology, Fate fate, PortRef exit, std::stri
     case Fate::misdelivered:
       return at("dead-end", exit.number, "leads to the wrong node for");
     default:
-      return at("unreachable", exit.number, "leads to a silent node, on the route to");
+      return at("unreachable", exit.number,
+                "leads where the sweep could not follow, on the route to");
   }
 }
 
@@ -278,6 +279,7 @@ Task<Path> follow_route(Surveyor& surveyor, Survey& survey, PortRef from, PortRe
       path.exits.push_back(exit);
     } else if (fate != Fate::arrives) {
       path.problem = finding_for(topology, fate, exit, describe_lid(topology, raw(lid), to));
+      path.failed_exit = exit;
     }
     if (fate != Fate::goes_on) break;
   }

@@ -10,8 +10,9 @@ namespace madloom {
 Task<std::vector<Finding>> check_routes(Surveyor& surveyor, Survey& survey);
 
 struct Path {
-  std::vector<PortRef> exits;      ///< The port out of each hop. Each has a peer.
-  std::optional<Finding> problem;  ///< Why the path ends short of its destination.
+  std::vector<PortRef> exits;          ///< The port out of each hop. Each has a peer.
+  std::optional<Finding> problem;      ///< Why the path ends short of its destination.
+  std::optional<PortRef> failed_exit;  ///< The port that the tables chose there.
 };
 
 /// The path that the forwarding tables give a packet from an end port to a LID of `to`.

@@ -4,6 +4,7 @@
 
 #include "madloom/base/text.hpp"
 #include "madloom/survey/forwarding.hpp"
+#include "madloom/survey/twin_adapters.hpp"
 #include "madloom/topology/node_directory.hpp"
 #include "madloom/topology/tiers.hpp"
 
@@ -19,9 +20,28 @@ std::optional<PortRef> holder_of(const Topology& topology, Lid lid) {
   return std::nullopt;
 }
 
-Result<NodeName> find_node(const Topology& topology, std::string_view text) {
-  auto named = NodeDirectory(topology).find(text);
-  if (named) return named;
+Failure no_holder_of(const Topology& topology, Lid lid) {
+  const auto has_lid = [](const Topology::Node& node) {
+    return std::ranges::any_of(node.ports, [](auto& port) { return port.lid != Lid{}; });
+  };
+  if (std::ranges::any_of(topology.nodes, has_lid)) {
+    return fail(std::errc::no_such_device, "no port has LID {}", raw(lid));
+  }
+  return fail(std::errc::network_unreachable, "no port has a LID: is a subnet manager running?");
+}
+
+Failure no_lid_at(const Survey& survey, PortRef port) {
+  const std::string name = to_string(site_of(survey.topology, port));
+  if (port.number != 0 && !survey.topology[port].peer) {
+    return fail(std::errc::network_unreachable, "{} has no known cable to this fabric", name);
+  }
+  if (!survey[port].info) return fail(std::errc::timed_out, "{} did not tell its LID", name);
+  return fail(std::errc::network_unreachable, "{} has no LID: is a subnet manager running?", name);
+}
+
+/// `otherwise` is the error if no adapter has this host name.
+Result<NodeName> find_host(const Topology& topology, std::string_view text,
+                           const Error& otherwise) {
   std::vector<std::string> adapters;
   NodeName last;
   for (NodeIndex node = 0; node < topology.nodes.size(); ++node) {
@@ -30,9 +50,36 @@ Result<NodeName> find_node(const Topology& topology, std::string_view text) {
     last = {node};
   }
   if (adapters.size() == 1) return last;
-  if (adapters.empty()) return named;
+  if (adapters.empty()) return fail(otherwise);
   return fail(std::errc::invalid_argument, "{} has several adapters; name one of {}",
               printable(text), fmt::join(adapters, ", "));
+}
+
+unsigned first_cabled_port(const Topology::Node& node) {
+  const auto cabled = std::ranges::find_if(node.ports, [](auto& port) { return !!port.peer; });
+  return static_cast<unsigned>(cabled == node.ports.end() ? 1 : cabled - node.ports.begin());
+}
+
+/// Whether the gap is where the path ends, or is about a node on it or that node's twin.
+bool touches(const Topology& topology, const Unreachable& gap, const Path& path, Terminus from,
+             Terminus to) {
+  const auto is_on_path = [&](std::optional<PortRef> port) {
+    const auto enters = [&](PortRef exit) { return topology[exit].peer->node == port->node; };
+    return port && (port->node == from.port.node || port->node == to.port.node ||
+                    std::ranges::any_of(path.exits, enters));
+  };
+  if (!gap.behind) return is_on_path(topology.origin);
+  return gap.behind == path.failed_exit || is_on_path(gap.twin) ||
+         is_on_path(topology[*gap.behind].peer);
+}
+
+std::vector<Finding> gaps_bearing_on(const Survey& survey, const Path& path, Terminus from,
+                                     Terminus to) {
+  std::vector<Unreachable> gaps = survey.unreachable;
+  if (!from.is_inferred && !to.is_inferred) {
+    std::erase_if(gaps, [&](auto& gap) { return !touches(survey.topology, gap, path, from, to); });
+  }
+  return findings_of(survey.topology, gaps);
 }
 
 std::string errors_cell(const PortSample& sample) {
@@ -57,24 +104,19 @@ std::optional<Lid> parse_terminus_lid(std::string_view text) {
   return static_cast<Lid>(*number);
 }
 
-Result<Terminus> find_terminus(const Topology& topology, std::string_view text) {
+Result<Terminus> find_terminus(const Survey& survey, std::string_view text) {
+  const Topology& topology = survey.topology;
   if (const auto lid = parse_terminus_lid(text)) {
     if (const auto port = holder_of(topology, *lid)) return Terminus{*port, *lid};
-    if (!text.starts_with("0x"))
-      return fail(std::errc::no_such_device, "no port has LID {}", raw(*lid));
+    if (!text.starts_with("0x")) return no_holder_of(topology, *lid);
   }
-  const auto name = find_node(topology, text);
+  const auto exact = NodeDirectory(topology).find(text);
+  const auto name = exact ? exact : find_host(topology, text, exact.error());
   if (!name) return fail(name.error());
-  const Topology::Node& node = topology.nodes[name->node];
-  const auto cabled = std::ranges::find_if(node.ports, [](auto& port) { return !!port.peer; });
-  const auto first =
-      static_cast<unsigned>(cabled == node.ports.end() ? 1 : cabled - node.ports.begin());
-  const PortRef port = end_port_of(topology, {name->node, name->port.value_or(first)});
-  if (topology[port].lid != Lid{}) return Terminus{port, topology[port].lid};
-  return fail(std::errc::network_unreachable, "{} has no LID: {}",
-              to_string(site_of(topology, port)),
-              port.number == 0 || topology[port].peer ? "is a subnet manager running?"
-                                                      : "it has no cable to this fabric");
+  const unsigned number = name->port.value_or(first_cabled_port(topology.nodes[name->node]));
+  const PortRef port = end_port_of(topology, {name->node, number});
+  if (topology[port].lid == Lid{}) return no_lid_at(survey, port);
+  return Terminus{port, topology[port].lid, !exact || (!name->port && port.number > 1)};
 }
 
 Task<Trace> trace(Surveyor& surveyor, Survey& survey, Terminus from, Terminus to) {
@@ -82,6 +124,11 @@ Task<Trace> trace(Surveyor& surveyor, Survey& survey, Terminus from, Terminus to
   const Path path = co_await follow_route(surveyor, survey, from.port, to.port, to.lid);
   Trace result{.arrives = !path.problem};
   if (path.problem) result.findings.push_back(*path.problem);
+  append(result.findings, gaps_bearing_on(survey, path, from, to));
+  std::vector<NodeIndex> ends{from.port.node};
+  if (to.port.node != from.port.node) ends.push_back(to.port.node);
+  auto twins = co_await find_twin_adapters(surveyor, survey, ends);
+  append(result.findings, std::move(twins));
 
   std::vector<PortRef> ports;
   for (const PortRef exit : path.exits) ports.insert(ports.end(), {exit, *topology[exit].peer});

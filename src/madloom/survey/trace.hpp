@@ -9,13 +9,15 @@ namespace madloom {
 struct Terminus {
   PortRef port;
   Lid lid{};
+  /// Whether a port that the sweep missed might have fitted the name as well.
+  bool is_inferred = false;
 };
 
 /// The LID that an end of a trace is, unless it is a name.
 std::optional<Lid> parse_terminus_lid(std::string_view text);
 
 /// Takes a LID, or a name as `NodeDirectory` does, or the host name of just one adapter.
-Result<Terminus> find_terminus(const Topology& topology, std::string_view text);
+Result<Terminus> find_terminus(const Survey& survey, std::string_view text);
 
 struct Trace {
   struct Hop {
@@ -25,7 +27,8 @@ struct Trace {
 
   std::vector<Hop> hops;
   bool arrives = false;
-  std::vector<Finding> findings;  ///< Why it does not arrive, and which counters are unread.
+  /// Why it does not arrive, the gaps of the survey that bear on it, and unread counters.
+  std::vector<Finding> findings;
 };
 
 /// Follows the forwarding tables, and reads the counters at both ends of each cable.
