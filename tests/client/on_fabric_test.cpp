@@ -213,15 +213,24 @@ struct Subscribing : OnFabric {
   Subscribing() {
     for (const unsigned lid : {1, 3}) {
       serve_sa(lid, [this, lid](const Incoming& request) {
+        if (request.attribute_id() == InformInfoRecord::id) return list_subscribers(request, lid);
         const bool subscribes = InformInfo::from(request.data())[InformInfo::subscribe] == 1;
+        is_subscribed[lid] = subscribes;
         log.push_back(fmt::format("{}{}", subscribes ? "+" : "-", lid));
         return request.reply(request.data());
       });
     }
   }
 
+  Result<void> list_subscribers(const Incoming& request, unsigned lid) {
+    ++listings;
+    if (!lists_subscribers) return request.refuse(MadStatus::unsupported_attribute);
+    const Buffer records(is_subscribed[lid] ? InformInfoRecord::size_bytes : 0);
+    return request.reply_table(schema_for<InformInfoRecord>, records);
+  }
+
   /// Sends a Report from the SA's port, and says whether it was acknowledged.
-  bool report(TrapNumber trap, std::uint32_t tid) {
+  bool report(TrapNumber trap, std::uint32_t tid, Gid about = {}) {
     Buffer mad(ib_mad_bytes);
     Editor<MadHeader>(mad)
         .set(MadHeader::base_version, BaseVersion::infiniband)
@@ -231,7 +240,9 @@ struct Subscribing : OnFabric {
         .set(MadHeader::tid_low, tid)
         .set(MadHeader::attribute_id, Notice::id);
     Notice()
+        .set(Notice::is_generic, true)
         .set(Notice::trap_number, trap)
+        .set(Notice::data_details, ServiceTrapDetails().set(ServiceTrapDetails::gid, about).bytes)
         .copy_to(MutableBytes(mad).subspan(SaHeader::size_bytes));
     must(reporter.send(reporting_agent, {Lid{2}}, mad, {1s}));
     pass(2s);
@@ -250,6 +261,9 @@ struct Subscribing : OnFabric {
   }
 
   std::vector<std::string> log;
+  std::map<unsigned, bool> is_subscribed;  // By the LID of the SA.
+  bool lists_subscribers = true;
+  unsigned listings = 0;
   LocalPort reporter{fabric, host(1)};
   AgentId reporting_agent = must(reporter.register_agent({}));
 };
@@ -269,11 +283,55 @@ TEST_F(Subscribing, FollowsANewSmAndRenewsWithAnOldOne) {
   configure(Lid{3});
   pass(3s);
   EXPECT_THAT(log, ElementsAre("+1", "+3"));
-  EXPECT_THAT(drain(*subscription), ElementsAre("subscribed again, with the SM at LID 3"));
+  EXPECT_THAT(drain(*subscription),
+              ElementsAre("the SM has moved", "subscribed again, with the SM at LID 3"));
   pass(30s);
   subscription.reset();
   pass(1min);
   EXPECT_THAT(log, ElementsAre("+1", "+3", "+3", "-3"));
+}
+
+TEST_F(Subscribing, NoticesAnSmThatRestartedInPlace) {
+  const auto subscription = must(client.run(Subscription::start(client.sa)));
+  for (Duration time = 500ms; time < 40s; time += 1s) {
+    pass(time);
+    is_subscribed[1] = false;
+    pass(3s);
+    EXPECT_TRUE(is_subscribed[1]);
+    ASSERT_THAT(drain(*subscription), ElementsAre(HasSubstr("forgotten"), HasSubstr("again")));
+  }
+}
+
+TEST_F(Subscribing, NoticesTenSecondsWithoutTheSa) {
+  const auto subscription = must(client.run(Subscription::start(client.sa)));
+  pass(1s);
+  fabric.transit().faults.loss = 1;
+  pass(10s);
+  fabric.transit().faults.loss = 0;
+  pass(5s);
+  EXPECT_THAT(drain(*subscription), ElementsAre(HasSubstr("does not answer"), HasSubstr("again")));
+}
+
+TEST_F(Subscribing, TakesTheReturnOfItsOwnPortForAGap) {
+  const auto subscription = must(client.run(Subscription::start(client.sa)));
+  report(TrapNumber::port_in_service, 1, must(port.status()).gid);
+  EXPECT_THAT(drain(*subscription), ElementsAre(HasSubstr("out of the subnet"), "64"));
+}
+
+TEST_F(Subscribing, AsksLittleOfAHealthySa) {
+  const auto subscription = must(client.run(Subscription::start(client.sa)));
+  pass(1min);
+  EXPECT_LE(listings + log.size(), 36);
+  EXPECT_THAT(drain(*subscription), ElementsAre());
+}
+
+TEST_F(Subscribing, KeepsRenewingWithAnSaThatListsNoSubscribers) {
+  lists_subscribers = false;
+  const auto subscription = must(client.run(Subscription::start(client.sa)));
+  is_subscribed[1] = false;
+  pass(3s);
+  EXPECT_TRUE(is_subscribed[1]);
+  EXPECT_THAT(drain(*subscription), ElementsAre());
 }
 
 TEST_F(Subscribing, SaysWhenNoticesMayHaveBeenMissed) {
@@ -286,7 +344,7 @@ TEST_F(Subscribing, SaysWhenNoticesMayHaveBeenMissed) {
   fabric.transit().faults.loss = 0;
   pass(20s);
   EXPECT_THAT(drain(*subscription),
-              ElementsAre(HasSubstr("cannot renew"), HasSubstr("subscribed again")));
+              ElementsAre(HasSubstr("does not answer"), HasSubstr("subscribed again")));
   must(client.run(subscription->stop()));
   EXPECT_EQ(log.back(), "-1");
 }

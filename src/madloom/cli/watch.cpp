@@ -43,7 +43,9 @@ class Watcher {
     tasks.spawn(show_events(**subscription, tasks));
     if (options_.duration != Duration::zero()) tasks.spawn(end_in_time(tasks));
     report({{}, "subscribed; waiting for notices"});
-    const auto ran = client_.run(tasks.join());
+    auto ran = client_.run(tasks.join());
+    // Or a loss in the last seconds would pass for a quiet fabric.
+    if (ran && wants_more()) ran = client_.run((*subscription)->check());
     show_backlog(**subscription);
     if (!ran) return report(ran.error());
     // The destructor unsubscribes without waiting for an SA that may be gone.
@@ -61,8 +63,9 @@ class Watcher {
   Task<> show_events(Subscription& subscription, TaskGroup& tasks) {
     while (wants_more()) {
       unshown_ = co_await subscription.next();
-      if (unshown_->notice) co_await namer_.learn_about(*unshown_->notice);
-      show(*std::exchange(unshown_, std::nullopt));
+      std::optional<FabricEvent> event;
+      if (unshown_->notice) event = co_await namer_.look_into(*unshown_->notice);
+      show(*std::exchange(unshown_, std::nullopt), event);
     }
     tasks.cancel();
   }
@@ -73,10 +76,10 @@ class Watcher {
     while (const auto next = wants_more() ? subscription.poll() : std::nullopt) show(*next);
   }
 
-  void show(const SubscriptionEvent& next) {
+  void show(const SubscriptionEvent& next, const std::optional<FabricEvent>& looked_into = {}) {
     const std::string time = timestamp(client_.now() - next.time);
     if (next.notice) {
-      const FabricEvent event = namer_.explain(*next.notice);
+      const FabricEvent event = looked_into ? *looked_into : namer_.explain(*next.notice);
       print_line(time, {event.kind, event.site, std::nullopt, event.message},
                  to_json(event.notice));
       ++shown_;

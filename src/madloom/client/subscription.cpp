@@ -11,7 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration sm_check_interval = 1s;
+/// Time for three tries. An SA that is out of reach for longer gives up on its Reports, too.
+constexpr Duration longest_sa_silence = 6s;
 /// Longer than any SA goes on repeating a Report.
 constexpr Duration repeat_memory = 60s;
 constexpr std::size_t max_remembered_reports = 65536;
@@ -59,6 +60,12 @@ InformInfo notices_of(TrapNumber trap) {
 }
 
 struct Subscription::State {
+  /// The LIDs between which Reports travel.
+  struct Ends {
+    Lid own{};
+    Lid sm{};
+  };
+
   State(SaClient& client, std::vector<InformInfo> wanted, const SubscriptionOptions& chosen)
       : sa(client),
         requester(client.channel().requester()),
@@ -83,8 +90,20 @@ struct Subscription::State {
     }
     const Notice notice = Notice::from(report.data());
     auto acknowledged = report.reply(notice.bytes);
-    if (recent.is_new(report, notice, requester.now())) add({.notice = notice});
+    if (!recent.is_new(report, notice, requester.now())) return acknowledged;
+    if (is_own_return(notice)) add({.gap = "this port was out of the subnet"});
+    add({.notice = notice});
     return acknowledged;
+  }
+
+  /// It shows even an absence that fell between two checks.
+  bool is_own_return(const Notice& notice) {
+    if (!notice[Notice::is_generic] || notice[Notice::trap_number] != TrapNumber::port_in_service) {
+      return false;
+    }
+    const auto status = requester.port_status();
+    const View<ServiceTrapDetails> details(notice[Notice::data_details]);
+    return status && (*status)->gid.guid() == details[ServiceTrapDetails::gid].guid();
   }
 
   Task<Result<void>> tell_sa(bool subscribe) {
@@ -96,31 +115,74 @@ struct Subscription::State {
     co_return Result<void>();
   }
 
-  /// Zero while the port has no SM.
-  Lid sm_lid() {
-    const auto address = requester.sa_address();
-    return address ? address->lid : Lid{};
+  Ends present_ends() {
+    const auto status = requester.port_status();
+    return status ? Ends{(*status)->lid, (*status)->sm_lid} : Ends{};
   }
 
-  Task<> keep_subscribed(Lid subscribed_at) {
-    TimePoint renew_at = requester.now() + options.renewal_interval;
-    for (bool is_lapsed = false;;) {
-      co_await requester.sleep_for(sm_check_interval);
-      const Lid sm = sm_lid();
-      if (sm == subscribed_at && requester.now() < renew_at) continue;
-      const auto renewed = co_await tell_sa(true);
-      if (!renewed) {
-        if (!is_lapsed) add({.gap = "cannot renew the subscription: " + renewed.error().message});
-        is_lapsed = true;
-        renew_at = requester.now();
-        continue;
-      }
-      if (is_lapsed || sm != subscribed_at) {
-        add({.gap = fmt::format("subscribed again, with the SM at LID {}", raw(sm))});
-      }
-      is_lapsed = false;
-      subscribed_at = sm;
-      renew_at = requester.now() + options.renewal_interval;
+  /// How many subscriptions the SA lists for this port.
+  Task<Result<std::size_t>> count_listed() {
+    const auto status = requester.port_status();
+    if (!status) co_return fail(status.error());
+    auto asking =
+        sa.table(Query<InformInfoRecord>().where(InformInfoRecord::subscriber_gid, (*status)->gid));
+    const auto records = co_await asking;
+    if (!records) co_return fail(records.error());
+    co_return records->size();
+  }
+
+  /// An SA may refuse or ignore the question, or hide the records.
+  Task<> learn_listing() {
+    auto counting = until(requester, requester.now() + longest_sa_silence, count_listed());
+    const auto count = co_await counting;
+    if (count && *count) listed = **count;
+  }
+
+  /// An SA that lists no subscribers can only be told again, which shows that it is there.
+  Task<Result<void>> confirm() {
+    if (listed == 0) co_return co_await tell_sa(true);
+    const auto count = co_await count_listed();
+    if (!count) co_return fail(count.error());
+    if (*count >= listed) co_return Result<void>();
+    co_return fail(std::errc::connection_reset, "the SA has forgotten the subscription");
+  }
+
+  void lapse(std::string why) {
+    if (!std::exchange(is_lapsed, true)) add({.gap = std::move(why)});
+  }
+
+  Task<> check() {
+    const Ends now = present_ends();
+    if (now.sm != ends.sm) lapse("the SM has moved");
+    if (now.own != ends.own) lapse("this port's LID has changed");
+    if (is_lapsed) co_return;
+    auto confirming = until(requester, requester.now() + longest_sa_silence, confirm());
+    const auto confirmed = co_await confirming;
+    if (!confirmed) co_return lapse("the SA does not answer");
+    if (!*confirmed) lapse(confirmed->error().message);
+  }
+
+  Task<> renew() {
+    const Ends now = present_ends();
+    const auto renewed = co_await tell_sa(true);
+    if (!renewed) co_return lapse("cannot renew the subscription: " + renewed.error().message);
+    ends = now;
+    if (std::exchange(is_lapsed, false)) {
+      listed = 0;
+      add({.gap = fmt::format("subscribed again, with the SM at LID {}", raw(ends.sm))});
+    }
+  }
+
+  Task<> keep_subscribed() {
+    for (;;) {
+      const TimePoint renew_at = requester.now() + options.renewal_interval;
+      if (!is_lapsed && listed == 0) co_await learn_listing();
+      // The check comes first, since a renewal would hide that the SA had forgotten.
+      do {
+        co_await requester.sleep_for(options.check_interval);
+        co_await check();
+      } while (!is_lapsed && requester.now() < renew_at);
+      co_await renew();
     }
   }
 
@@ -128,6 +190,9 @@ struct Subscription::State {
   Requester& requester;
   std::vector<InformInfo> filters;
   SubscriptionOptions options;
+  Ends ends;
+  std::size_t listed = 0;  // What the SA counted while it surely had the subscription.
+  bool is_lapsed = false;
   RecentReports recent;
   std::deque<SubscriptionEvent> events;
   Signal arrived;
@@ -154,10 +219,10 @@ Task<Result<std::unique_ptr<Subscription>>> Subscription::start(SaClient& sa,
   state.reports = std::move(*reports);
   // From here on, a failure or a cancellation unsubscribes what the SA may have taken.
   std::unique_ptr<Subscription> subscription(new Subscription(std::move(owned)));
-  const Lid sm = state.sm_lid();
+  state.ends = state.present_ends();
   const auto subscribed = co_await state.tell_sa(true);
   if (!subscribed) co_return fail(subscribed.error());
-  state.upkeep.spawn(state.keep_subscribed(sm));
+  state.upkeep.spawn(state.keep_subscribed());
   co_return subscription;
 }
 
@@ -181,6 +246,8 @@ std::optional<SubscriptionEvent> Subscription::poll() {
   state_->events.pop_front();
   return event;
 }
+
+Task<> Subscription::check() { return state_->check(); }
 
 Task<Result<void>> Subscription::stop() {
   state_->upkeep.cancel();

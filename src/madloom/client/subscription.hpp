@@ -16,7 +16,9 @@ InformInfo notices_of(TrapNumber trap);
 
 /// How often a `Subscription` is renewed, and how much it holds.
 struct SubscriptionOptions {
-  /// An SM that restarts at the same LID forgets its subscribers, and umad does not tell them.
+  /// An SM that restarts at the same LID forgets its subscribers, and umad does not tell them. So
+  /// the SA is asked this often whether it still has the subscription.
+  Duration check_interval = std::chrono::seconds(2);
   Duration renewal_interval = std::chrono::seconds(30);
   std::size_t max_unread_notices = 65536;
 };
@@ -29,7 +31,7 @@ struct SubscriptionEvent {
 };
 
 /// Notices from the SA. It acknowledges each Report, drops repeats, and subscribes again when the
-/// SM changes. A port has one receiver of Reports, and so one subscription, with any number of
+/// SA has lost it. A port has one receiver of Reports, and so one subscription, with any number of
 /// filters. The `SaClient` must outlive it.
 class Subscription {
  public:
@@ -44,6 +46,10 @@ class Subscription {
   Task<SubscriptionEvent> next();
   /// The next event, if one has come.
   std::optional<SubscriptionEvent> poll();
+
+  /// Asks the SA now, and adds a gap unless it confirms the subscription. Await it before taking
+  /// the lack of a gap for the last word.
+  Task<> check();
 
   /// Unsubscribes, and waits for the SA to confirm it.
   Task<Result<void>> stop();

@@ -42,19 +42,24 @@ std::optional<Gid> gid_in(const Notice& notice) {
   return View<ServiceTrapDetails>(notice[Notice::data_details])[ServiceTrapDetails::gid];
 }
 
-template <class Key>
-std::optional<Site> look_up(const std::map<Key, Site>& sites, Key key) {
-  const auto found = sites.find(key);
-  return found == sites.end() ? std::nullopt : std::optional(found->second);
+/// The port that a notice is about. Zero if it is about a group, or gives only a LID.
+Guid subject_of(const Notice& notice) {
+  const auto gid = gid_in(notice);
+  if (!gid) return notice[Notice::issuer_gid].guid();
+  return notice[Notice::trap_number] <= TrapNumber::port_out_of_service ? gid->guid() : Guid{};
 }
 
 }  // namespace
 
-Task<Result<void>> EventNamer::load() { return learn({}); }
+Task<Result<void>> EventNamer::load() {
+  const auto learnt = co_await learn({});
+  co_return learnt ? Result<void>() : fail(learnt.error());
+}
 
-Task<Result<void>> EventNamer::learn(Query<NodeRecord> query) {
+Task<Result<std::optional<Site>>> EventNamer::learn(Query<NodeRecord> query) {
   const auto records = co_await sa_.table(query);
   if (!records) co_return fail(records.error());
+  std::optional<Site> last;
   for (const NodeRecord& record : *records) {
     const bool is_switch = record[NodeInfo::node_type] == NodeType::switch_node;
     Site site{record[NodeInfo::node_guid], std::string(record[NodeRecord::node_description]),
@@ -62,22 +67,26 @@ Task<Result<void>> EventNamer::learn(Query<NodeRecord> query) {
     if (const auto name = names_.names.find(site.guid); name != names_.names.end()) {
       site.description = name->second;
     }
-    by_port_guid_[record[NodeInfo::port_guid]] = by_lid_[record[NodeRecord::lid]] = site;
+    last = by_port_guid_[record[NodeInfo::port_guid]] = site;
   }
-  co_return Result<void>();
+  co_return last;
 }
 
-Task<> EventNamer::learn_about(Notice notice) {
+Task<FabricEvent> EventNamer::look_into(Notice notice) {
   const TrapNumber trap = notice[Notice::trap_number];
-  const Lid lid = notice[Notice::issuer_lid];
+  const Guid subject = subject_of(notice);
   Query<NodeRecord> query;
-  if (const auto gid = gid_in(notice)) {
-    if (trap == TrapNumber::port_in_service) query.where(NodeInfo::port_guid, gid->guid());
-  } else if (trap == TrapNumber::local_change || !by_lid_.contains(lid)) {
-    query.where(NodeRecord::lid, lid);
+  if (subject == Guid{}) {
+    if (!gid_in(notice)) query.where(NodeRecord::lid, notice[Notice::issuer_lid]);
+  } else if (trap == TrapNumber::port_in_service || trap == TrapNumber::local_change ||
+             (trap != TrapNumber::port_out_of_service && !by_port_guid_.contains(subject))) {
+    query.where(NodeInfo::port_guid, subject);
   }
-  // A name is a help, so a look-up that fails leaves only the address.
-  if (query.component_mask != 0) static_cast<void>(co_await learn(query));
+  FabricEvent event = explain(notice);
+  if (query.component_mask == 0) co_return event;
+  // A name is a help, so a look-up that fails leaves what was known.
+  if (const auto site = co_await learn(query); site && *site) event.site = *site;
+  co_return event;
 }
 
 FabricEvent EventNamer::explain(const Notice& notice) const {
@@ -90,14 +99,11 @@ FabricEvent EventNamer::explain(const Notice& notice) const {
     event.message = notice[Notice::is_generic] ? fmt::format("trap {}", raw(trap))
                                                : "a notice of its vendor's own";
   }
-  if (const auto gid = gid_in(notice)) {
-    if (trap <= TrapNumber::port_out_of_service) event.site = look_up(by_port_guid_, gid->guid());
-    event.message += fmt::format(" (GID {})", to_string(*gid));
-  } else {
-    const Lid lid = notice[Notice::issuer_lid];
-    event.site = look_up(by_lid_, lid);
-    event.message += fmt::format(" (LID {})", raw(lid));
-  }
+  const auto gid = gid_in(notice);
+  event.message += gid ? fmt::format(" (GID {})", to_string(*gid))
+                       : fmt::format(" (LID {})", raw(notice[Notice::issuer_lid]));
+  const Guid subject = subject_of(notice);
+  if (subject != Guid{} && by_port_guid_.contains(subject)) event.site = by_port_guid_.at(subject);
   return event;
 }
 

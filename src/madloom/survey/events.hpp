@@ -27,19 +27,19 @@ class EventNamer {
   /// Learns every port that is in the fabric now.
   Task<Result<void>> load();
 
-  /// Asks the SA about the notice's port, if that may be new or renamed.
-  Task<> learn_about(Notice notice);
+  /// Asks the SA about the notice's port first, if that may be new or renamed.
+  Task<FabricEvent> look_into(Notice notice);
 
   /// With the names that are known by now.
   FabricEvent explain(const Notice& notice) const;
 
  private:
-  Task<Result<void>> learn(Query<NodeRecord> query);
+  /// Gives the last port that matched.
+  Task<Result<std::optional<Site>>> learn(Query<NodeRecord> query);
 
   SaClient& sa_;
   NameMap names_;
-  std::map<Guid, Site> by_port_guid_;
-  std::map<Lid, Site> by_lid_;
+  std::map<Guid, Site> by_port_guid_;  // Never by LID, since LIDs move without a notice.
 };
 
 }  // namespace madloom
