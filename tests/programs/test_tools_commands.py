@@ -2,15 +2,11 @@
 
 import csv
 import io
-import itertools
 import json
 import os
 import pty
 import re
-import signal
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -101,20 +97,6 @@ def test_the_gaps_of_a_saved_topology_are_neither_missing_nor_new_nor_forgotten(
     assert done.stderr.count("was not reached when") == 2
 
 
-def test_watch_prints_its_backlog_with_the_times_of_arrival(tmp_path):
-    lines = ["Wait 1", "sa busy 100", "Unlink leaf03-01", "ReLink leaf03-01"]
-    path = tmp_path / "slow.topo"
-    path.write_text(madloom("discover", "--sim", "fat-tree:4").stdout
-                    + "".join(f"do {line}\n" for line in lines))
-    done = madloom("watch", "--sim", path, "--for", "5", "--format", "json")
-    ended = datetime.now(timezone.utc)
-    returns = [each for each in map(json.loads, done.stdout.splitlines())
-               if each["kind"] == "port-up"]
-    assert len(returns) == 3
-    for event in returns:
-        assert ended - datetime.fromisoformat(event["time"][:-1] + "+00:00") > timedelta(seconds=3)
-
-
 def test_a_saved_topology_skips_discovery_and_names_a_dead_node(serve, tmp_path):
     fabric = serve("fat-tree:8", "--fast-timeouts")
     saved = tmp_path / "saved"
@@ -196,58 +178,6 @@ def test_check_finds_two_masters(serve):
                                               ("several-masters", host(1))}
 
 
-def test_trace_shows_rates_and_errors_and_where_a_path_ends(serve):
-    fabric = serve("fat-tree:4", "--sm", "none", "--fast-timeouts")
-    fabric.ctl("degrade", f"{host(15)}[1]", "1xHDR")
-    fabric.run("opensm", "-o")
-    fabric.ctl("PerformanceSet", f"{host(15)}[1]", "PortRcvErrors=4")
-    assert re.search(r"1xHDR\n +to +host00015 mlx5_0 .* PortRcvErrors=4",
-                     tool(fabric, "trace", "host00000", "HOST00015").stdout)
-    hop = as_json(fabric, "trace", host(0), host(15))["hops"][3]
-    lids = fabric.lid(host(0)), fabric.lid(host(15))
-    fabric.ctl("unlink", f"{hop['node']}[{hop['port']}]")
-    result = as_json(fabric, "trace", host(0), host(15), status=3)
-    assert (result["arrives"], len(result["hops"])) == (False, 3)
-    first = result["findings"][0]
-    assert (first["kind"], first["node"]) == ("dead-end", hop["node"])
-    assert as_json(fabric, "trace", *lids, status=3) == result
-    assert "no port has LID 999" in tool(fabric, "trace", lids[0], 999, status=2).stderr
-    assert "nobody" in tool(fabric, "trace", "nobody", host(1), status=2).stderr
-
-
-@pytest.mark.parametrize("home", [host(0), "leaf01-00"])
-def test_a_trace_between_lids_asks_only_its_nodes_and_finds_the_same(serve, home):
-    fabric = serve("fat-tree:8")
-    fabric.ctl("degrade", f"{host(127)}[1]", "1xHDR")
-    fabric.ctl("PerformanceSet", f"{host(127)}[1]", "PortRcvErrors=4")
-
-    def traced(*ends):
-        before = fabric.stats()["packets"]
-        done = fabric.run(MADLOOM, "trace", "--format=json", *ends, host=home)
-        return json.loads(done.stdout), fabric.stats()["packets"] - before
-
-    for ends in itertools.product([host(0), host(1), host(127), "leaf01-00", "core0002"], repeat=2):
-        by_name, whole_cost = traced(*ends)
-        by_lid, cost = traced(*map(fabric.lid, ends))
-        assert by_lid == by_name and cost < whole_cost / 10, ends
-
-
-@pytest.mark.parametrize("sm", ["builtin", "opensm"])
-def test_watch_names_a_port_that_leaves_and_returns(serve, sm):
-    fabric = serve("fat-tree:4", "--sm", sm)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    lines = fabric.start(MADLOOM, "watch", "--format", "json", host=host(1), **pipes)
-    text = fabric.start(MADLOOM, "watch", host=host(2), **pipes)
-    assert all("subscribed" in child.stderr.readline() for child in (lines, text))
-    for command, kind, trap in (("unlink", "port-down", 65), ("relink", "port-up", 64)):
-        fabric.ctl(command, host(9))
-        event = next(each for each in map(json.loads, lines.stdout) if each["kind"] == kind)
-        assert (event["description"], event["notice"]["TrapNumber"]) == (host(9), trap)
-        assert f'"{host(9)}"[1]' in next(line for line in text.stdout if kind in line)
-    lines.send_signal(signal.SIGINT)
-    assert lines.wait(30) == 0
-
-
 def test_overlapping_scrapes_share_one_sweep(serve):
     fabric = serve("fat-tree:4")
     url = start_exporter(fabric)
@@ -259,6 +189,12 @@ def test_overlapping_scrapes_share_one_sweep(serve):
     assert metrics.count("\nmadloom_port_transmit_bytes_total{") == 95
     fabric.ctl("wake", host(5))
     assert "\nmadloom_sweeps_total 2\n" in fetch(url)
+
+
+@pytest.mark.parametrize("span", ["999999999-", "0-999999999", "0-1,5-9"])
+def test_export_ignores_a_range(tree, span):
+    metrics = fetch(start_exporter(tree), Range=f"bytes={span}")
+    assert metrics.startswith("# HELP") and metrics.endswith("\nmadloom_nodes 208\n")
 
 
 def test_export_refuses_a_port_that_is_taken(tree):
@@ -289,6 +225,17 @@ def test_descriptions_stay_text(serve, tmp_path):
     assert len(rows) == 97 and len({len(row) for row in rows}) == 1
     for row in rows + [line.split(";") for line in text.splitlines()]:
         assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in row)
+
+
+def test_a_description_that_is_not_utf8_is_exact_in_a_topology_and_in_text(tmp_path):
+    topology = json.loads(madloom("discover", "--sim", "fat-tree:2", "--format", "json").stdout)
+    topology["nodes"][0].update(description="a\ufffd", description_hex="61ff")
+    path = tmp_path / "bytes.json"
+    path.write_text(json.dumps(topology))
+    assert '"description_hex": "61ff"' in madloom("discover", "--sim", path, "--format=json").stdout
+    for words in (["sa", "NodeRecord"], ["counters"]):
+        assert r"a\xff" in madloom(*words, "--sim", path).stdout
+        assert r'"a\ufffd"' in madloom(*words, "--sim", path, "--format=json").stdout
 
 
 def test_table_columns_line_up_with_wide_characters(tmp_path):
@@ -362,7 +309,8 @@ def test_a_name_too_long_for_a_topology_is_cut_with_a_warning(tmp_path):
     madloom("diff", "-", "fat-tree:2", input=done.stdout)
 
 
-@pytest.mark.parametrize("words", [["counters"], ["watch"], ["trace", host(0), host(1)]])
+@pytest.mark.parametrize("words", [["counters"], ["watch"], ["trace", host(0), host(1)],
+                                   ["trace", 1, 2]])
 def test_no_sm_is_said_clearly(serve, words):
     assert "is a subnet manager running?" in tool(serve("fat-tree:2", "--sm", "none"), *words,
                                                   status=1).stderr

@@ -40,7 +40,7 @@ def start_exporter(fabric, *options):
     return re.search(r"http://\S+", child.stderr.readline())[0]
 
 
-def fetch(url):
+def fetch(url, **headers):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with direct.open(url, timeout=60) as response:
+    with direct.open(urllib.request.Request(url, headers=headers), timeout=60) as response:
         return response.read().decode()

@@ -28,6 +28,12 @@ int madloom_serve_metrics(const MetricsSite& site) {
     const int on = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   });
+  // Each scrape has a text of its own, so a range of it means nothing, and the library does not
+  // check one against the size. It has no switch for ranges, and its request is not really const.
+  server.set_pre_routing_handler([](const httplib::Request& request, httplib::Response&) {
+    const_cast<httplib::Request&>(request).ranges.clear();
+    return httplib::Server::HandlerResponse::Unhandled;
+  });
   server.Get("/metrics", [&](const auto&, auto& response) { answer(site.metrics(), response); });
   server.Get("/", [](const auto&, auto& response) {
     response.set_content("madloom export: the metrics are at /metrics\n", "text/plain");
