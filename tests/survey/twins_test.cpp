@@ -123,15 +123,21 @@ TEST(Twins, ThatUseDifferentPortsAreNotOneAdapter) {
   Rig rig(two_switches());
   rig.control("Unlink B[1]");
   rig.make_twin("B", "A");
-  EXPECT_THAT(rig.check(), Contains(AllOf(StartsWith("duplicate-guid"), HasSubstr("\"B\""))));
+  const Survey found = rig.survey();
+  EXPECT_THAT(texts_of(findings_of(found.topology, found.unreachable)),
+              ElementsAre(StartsWith("duplicate-guid \"S2\"[2]")));
+  EXPECT_EQ(std::ranges::count(cables_in(found.topology), "A[2] S2[2]"), 0);
+  expect_loadable(found);
 }
 
-TEST(Twins, OfDifferentModelsAreToldApartByDiscoveryAlone) {
+TEST(Twins, OfDifferentModelsAreToldApartThoughTheirDescriptionsAgree) {
   Topology topology = two_switches();
   ++std::ranges::find(topology.nodes, "B", &Topology::Node::description)->device_id;
+  std::ranges::find(topology.nodes, "A", &Topology::Node::description)->description = "twin";
+  std::ranges::find(topology.nodes, "B", &Topology::Node::description)->description = "twin";
   Rig rig(topology);
   rig.control("Unlink B[1]");
-  rig.make_twin("B", "A");
+  rig.control("Guid B " + to_string(topology.nodes[0].guid));
   EXPECT_EQ(rig.survey().unreachable.size(), 1);
 }
 

@@ -1,13 +1,10 @@
 #include "madloom/survey/checks.hpp"
 
-#include <numeric>
-
 #include <fmt/format.h>
 #include <tsl/robin_map.h>
 
 #include "madloom/base/text.hpp"
 #include "madloom/survey/forwarding.hpp"
-#include "madloom/survey/twin_adapters.hpp"
 
 namespace madloom {
 namespace {
@@ -243,10 +240,6 @@ std::vector<Finding> check_cables(const Survey& survey) {
 Task<std::vector<Finding>> check_fabric(Surveyor& surveyor, Survey& survey, CheckOptions options) {
   std::vector<Finding> findings = co_await check_managers(surveyor, survey);
   append(findings, check_cables(survey));
-  std::vector<NodeIndex> nodes(survey.topology.nodes.size());
-  std::iota(nodes.begin(), nodes.end(), 0);
-  auto twins = co_await find_twin_adapters(surveyor, survey, nodes);
-  append(findings, std::move(twins));
   std::vector<Finding> addresses = check_addresses(survey);
   if (is_unconfigured(survey)) {
     std::erase_if(addresses, [](const Finding& finding) { return finding.kind == "no-lid"; });

@@ -63,42 +63,6 @@ bool describes(const NodeInfo& info, const Topology::Node& node) {
          node.vendor_id == info[NodeInfo::vendor_id] && node.device_id == info[NodeInfo::device_id];
 }
 
-/// Puts the nodes in an order that does not depend on which reply came first.
-Survey sorted(Survey found) {
-  const auto& nodes = found.topology.nodes;
-  std::vector<std::tuple<bool, Guid, NodeIndex>> order;
-  order.reserve(nodes.size());
-  for (const auto& node : nodes) order.emplace_back(!node.is_switch(), node.guid, order.size());
-  std::ranges::sort(order);
-  std::vector<NodeIndex> new_index(nodes.size());
-  Survey survey{.unreachable = std::move(found.unreachable)};
-  survey.topology.nodes.reserve(nodes.size());
-  survey.routes.reserve(nodes.size());
-  for (const auto& key : order) {
-    const NodeIndex old = std::get<NodeIndex>(key);
-    new_index[old] = static_cast<NodeIndex>(survey.routes.size());
-    survey.topology.nodes.push_back(std::move(found.topology.nodes[old]));
-    survey.details.push_back(std::move(found.details[old]));
-    survey.routes.push_back(found.routes[old]);
-  }
-  const auto renumber = [&](std::optional<PortRef>& port) {
-    if (port) port->node = new_index[port->node];
-  };
-  renumber(survey.topology.origin = found.topology.origin);
-  for (auto& node : survey.topology.nodes) {
-    for (auto& port : node.ports) renumber(port.peer);
-  }
-  for (Unreachable& entry : survey.unreachable) {
-    renumber(entry.behind);
-    renumber(entry.twin);
-  }
-  std::ranges::sort(survey.unreachable, {}, [](const Unreachable& entry) {
-    const PortRef port = entry.behind.value_or(PortRef{});
-    return std::tuple(port.node, port.number, std::string_view(entry.request));
-  });
-  return survey;
-}
-
 /// Every cable between switches is walked from both ends, except the one by which a switch was
 /// found. Only that shows whether two nodes share a GUID.
 class Discovery {
@@ -116,15 +80,22 @@ class Discovery {
       Task<> guided = guide_(survey_, std::bind_front(&Discovery::explore_cable, this));
       co_await guided;
     }
+    part_twin_adapters();
     settle_cables();
     fill_in_ports(topology());
-    co_return sorted(std::move(survey_));
+    co_return in_order(std::move(survey_));
   }
 
  private:
   struct FailedProbe {
     PortRef exit;
     Error error;
+  };
+
+  /// A port of an adapter that was first found by another.
+  struct FurtherPort {
+    PortRef port;
+    std::string description;
   };
 
   Topology& topology() { return survey_.topology; }
@@ -209,7 +180,12 @@ class Discovery {
   }
 
   Task<> explore_adapter(PortRef port, bool is_new) {
-    if (is_new) take_description(port, co_await get<NodeDescription>(port));
+    const auto description = co_await get<NodeDescription>(port);
+    if (is_new || !description) {
+      take_description(port, description);
+    } else {
+      further_ports_.push_back({port, std::string((*description)[NodeDescription::text])});
+    }
     co_await read_port(port);
   }
 
@@ -419,6 +395,20 @@ class Discovery {
     }
   }
 
+  /// Two of one model that share a GUID, and use different ports, differ only in their
+  /// descriptions.
+  void part_twin_adapters() {
+    for (const auto& [port, description] : further_ports_) {
+      const auto exit = topology()[port].peer;
+      const bool is_same = description == topology().nodes[port.node].description;
+      if (!exit || is_same || failed_nodes_.contains(port.node)) continue;
+      topology()[*exit].peer = std::nullopt;
+      topology()[port] = {};
+      survey_[port] = {};
+      note_twin(*exit, {port.node, 0});
+    }
+  }
+
   void settle_cables() {
     for (const PortRef exit : too_far_) {
       failed_probes_.push_back({exit, {{}, "Get(NodeInfo): it is more than 63 hops away"}});
@@ -460,6 +450,7 @@ class Discovery {
   std::map<std::pair<NodeIndex, unsigned>, PortRef> twins_behind_;  // By the port of the probe.
   tsl::robin_set<NodeIndex> failed_nodes_;
   std::vector<FailedProbe> failed_probes_;
+  std::vector<FurtherPort> further_ports_;
   std::vector<PortRef> too_far_;
   std::deque<PortRef> unexplored_;  // The port by which each of these switches was found.
   std::deque<Lane> lanes_;          // By node.

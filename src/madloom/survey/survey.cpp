@@ -34,6 +34,41 @@ std::vector<PortRef> Survey::connected_ports() const {
   return in_order(std::move(ports));
 }
 
+Survey in_order(Survey found) {
+  const auto& nodes = found.topology.nodes;
+  std::vector<std::tuple<bool, Guid, NodeIndex>> order;
+  order.reserve(nodes.size());
+  for (const auto& node : nodes) order.emplace_back(!node.is_switch(), node.guid, order.size());
+  std::ranges::sort(order);
+  std::vector<NodeIndex> new_index(nodes.size());
+  Survey survey{.unreachable = std::move(found.unreachable)};
+  survey.topology.nodes.reserve(nodes.size());
+  survey.routes.reserve(nodes.size());
+  for (const auto& key : order) {
+    const NodeIndex old = std::get<NodeIndex>(key);
+    new_index[old] = static_cast<NodeIndex>(survey.routes.size());
+    survey.topology.nodes.push_back(std::move(found.topology.nodes[old]));
+    survey.details.push_back(std::move(found.details[old]));
+    survey.routes.push_back(found.routes[old]);
+  }
+  const auto renumber = [&](std::optional<PortRef>& port) {
+    if (port) port->node = new_index[port->node];
+  };
+  renumber(survey.topology.origin = found.topology.origin);
+  for (auto& node : survey.topology.nodes) {
+    for (auto& port : node.ports) renumber(port.peer);
+  }
+  for (Unreachable& entry : survey.unreachable) {
+    renumber(entry.behind);
+    renumber(entry.twin);
+  }
+  std::ranges::sort(survey.unreachable, {}, [](const Unreachable& entry) {
+    const PortRef port = entry.behind.value_or(PortRef{});
+    return std::tuple(port.node, port.number, std::string_view(entry.request));
+  });
+  return survey;
+}
+
 std::vector<PortRef> in_order(std::vector<PortRef> ports) {
   std::ranges::sort(ports, {}, [](PortRef port) { return std::pair(port.node, port.number); });
   ports.erase(std::unique(ports.begin(), ports.end()), ports.end());

@@ -36,6 +36,9 @@ struct Survey {
   std::optional<LinkRate> active_rate(PortRef port) const;
 };
 
+/// Puts the nodes in an order that does not depend on which reply came first.
+Survey in_order(Survey found);
+
 /// Each once, by node and then by number.
 std::vector<PortRef> in_order(std::vector<PortRef> ports);
 

@@ -4,7 +4,6 @@
 
 #include "madloom/base/text.hpp"
 #include "madloom/survey/forwarding.hpp"
-#include "madloom/survey/twin_adapters.hpp"
 #include "madloom/topology/node_directory.hpp"
 #include "madloom/topology/tiers.hpp"
 
@@ -125,10 +124,6 @@ Task<Trace> trace(Surveyor& surveyor, Survey& survey, Terminus from, Terminus to
   Trace result{.arrives = !path.problem};
   if (path.problem) result.findings.push_back(*path.problem);
   append(result.findings, gaps_bearing_on(survey, path, from, to));
-  std::vector<NodeIndex> ends{from.port.node};
-  if (to.port.node != from.port.node) ends.push_back(to.port.node);
-  auto twins = co_await find_twin_adapters(surveyor, survey, ends);
-  append(result.findings, std::move(twins));
 
   std::vector<PortRef> ports;
   for (const PortRef exit : path.exits) ports.insert(ports.end(), {exit, *topology[exit].peer});
