@@ -116,7 +116,7 @@ def test_exec_and_ctl_work_inside_run():
     'degrade"leaf00-00"[3]1xHDR\nError"leaf00-00"[3]0\ndelay"leaf00-00"1ms\nunlink"leaf00-00"[2]',
     'unlink"leaf00-00"[2]\nunlink"leaf00-00"[1]\nLink"leaf00-00"[1]"host00000 mlx5_0"[1]',
     "sim> !inner.txt # faults", "!'inner.txt'", "!folder/outer.txt",
-    "Script started on 2027-01-04\nroot@h:~# cat s\nunlink leaf00-00[2]\n[me@h ~]$ exit\n"])
+    "Script started on 2027-01-04\nroot@h:~# cat s\n$ madloom sim ctl\nunlink leaf00-00[2]\n[me@h ~]$ exit\n"])
 def test_ctl_reads_scripts_as_people_save_them(serve, tmp_path, script):
     (tmp_path / "inner.txt").write_text(f'\ufeffunlink "{host(1)}"\r\n')
     (tmp_path / "folder").mkdir()
@@ -134,8 +134,10 @@ def test_ctl_stops_at_a_bad_line_and_says_where_it_is(serve, tmp_path):
     assert "stdin:2: Unlink" in fabric.ctl(input=script, status=2).stderr
     assert "stdin:3: Unlink" in fabric.ctl(input="stats\r#\runlink nobody\r", status=2).stderr
     assert "stdin:1: the file is UTF-16" in fabric.ctl(input="s\0t\0", status=2).stderr
-    assert "shell's prompt" in fabric.ctl(input="$ madloom sim ctl loss 2", status=2).stderr
-    assert "100Gb/s" in fabric.ctl("traffic", "core0000", "core0001", "1gb/s", status=2).stderr
+    for typed in ["madloom sim ctl loss 2", "madloom sim ctl --socket s 'loss 2'", "loss 2"]:
+        assert "shell's prompt" in fabric.ctl(input=f"me@h:~$ {typed}", status=2).stderr
+    for rate in ["1GBps", "1kb/s"]:
+        assert "100Gb/s" in fabric.ctl("traffic", "core0000", "core0001", rate, status=2).stderr
     assert "curly" in fabric.ctl(input="unlink “core0000”", status=2).stderr
     (tmp_path / "loop").write_text("!loop\n")
     assert "run itself" in fabric.ctl("!loop", status=2, cwd=tmp_path).stderr

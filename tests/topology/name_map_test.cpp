@@ -37,6 +37,10 @@ TEST(NameMap, SkipsPromptsAndWarningsThatHoldHexadecimalDigits) {
   EXPECT_THAT(name_map(mapped_guid + ",me@home # no prompt").names, is_only_name("me@home"));
 }
 
+TEST(NameMap, SkipsProseWithNumbers) {
+  EXPECT_THAT(name_map("Racks 1001 1002 1003\n" + mapped_guid + " n1").names, is_only_name("n1"));
+}
+
 TEST(NameMap, RefusesAnEntryThatCouldNameAnotherNode) {
   for (const std::string& line :
        {mapped_guid + "c01 HCA-1", mapped_guid + R"( "n1" 0x0002c90300f00002 "sw")",

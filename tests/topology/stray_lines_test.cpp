@@ -101,6 +101,22 @@ TEST(DamagedLines, AWarningInTheMiddleOfOneIsTakenOut) {
   EXPECT_EQ(parse("Ca 1 \"h\" # \"ibwarn: [7] x\"\n").nodes[0].description, "ibwarn: [7] x");
 }
 
+TEST(DamagedLines, AWarningAfterAPromptOrInARemarkTakesNoOtherLineAlong) {
+  for (const std::string start :
+       {"[root@h ~]# ", "2027-01-04 ", "[stderr] ", "[12:00:01] ", "Hca 1 \"x\" # gave "}) {
+    const Topology topology = parse(netfile_with("") + start + "ibwarn: [7] x\ndo Dump\n");
+    EXPECT_THAT(topology.commands, SizeIs(1)) << start;
+  }
+}
+
+TEST(DamagedLines, AreNotSeenInProse) {
+  for (const std::string lines :
+       {"Switch 8 \"t\"\n# \"h\" is the first host\n", "Switch 8 \"t\"\n\n# \"h\"\n",
+        "# LID 2 goes to the host below\n", "Hca 1 \"t\" # not cabled yet\nlogout\n"}) {
+    EXPECT_EQ(refusal(netfile_with("") + lines), "(no error)");
+  }
+}
+
 TEST(DamagedLines, EveryKindOfTerminalCodeIsTakenOut) {
   EXPECT_TRUE(same_fabric(parse(replaced(capture, "\n", "\n\x1b(B\x1b[m\x1b=\x1b]0;title\x1b\\")),
                           parse(capture)));
@@ -112,6 +128,14 @@ TEST(TypedLines, StateARateInAnyUsualWay) {
     EXPECT_EQ(rate_at(parse(netfile_with(remark)), 0, 1), "4xHDR") << remark;
   }
   EXPECT_THAT(refusal(netfile_with("# 4xHDR, was 1xSDR")), says("f:2", "two rates"));
+}
+
+TEST(TypedLines, StateNoRateInAnAside) {
+  for (const std::string remark : {"# uplink (2x100G)", "# 2×100G split", "# dual port (2x EDR)",
+                                   "# 4xSDR (4xQDR capable)", "# 2x cables"}) {
+    EXPECT_EQ(rate_at(parse(netfile_with(remark)), 0, 1), "4xSDR") << remark;
+  }
+  EXPECT_THAT(refusal(netfile_with("# 4x HRD")), says("f:2", "not a rate"));
 }
 
 TEST(TypedLines, AnAdapterTakesItsOwnLidAndNotItsPeers) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 
 #include "madloom/base/duration_text.hpp"
@@ -36,8 +37,10 @@ std::size_t end_of_unquoted(std::string_view line, bool is_command) {
     const bool follows_port = line[at - 1] == ']';
     const bool ends_port = follows_port && line.front() == '[' && line[at] != '[';
     const bool starts_name = line[at] == '"' && (is_command || follows_port);
+    const bool is_before_blank = at + 1 == line.size() || is_blank(line[at + 1]);
+    const bool follows_number = std::isdigit(static_cast<unsigned char>(line[at - 1])) != 0;
     const bool starts_comment =
-        line[at] == '#' && (follows_port || at + 1 == line.size() || is_blank(line[at + 1]));
+        line[at] == '#' && (follows_port || (is_before_blank && (follows_number || is_command)));
     if (is_blank(line[at]) || ends_port || starts_name || starts_comment) return at;
   }
   return line.size();
@@ -202,10 +205,9 @@ double Arguments::quantity(std::string_view what, std::span<const Unit> units, d
   const std::string_view suffix(std::from_chars(text.data(), text.data() + text.size(), value).ptr);
   if (value == 0 && suffix.empty()) return 0;
   // Letter case matters only where it tells bits from bytes.
-  const auto is_alike = [&](const Unit& each) { return equal_ignoring_case(each.suffix, suffix); };
-  const auto unit = std::ranges::count_if(units, is_alike) == 1
-                        ? std::ranges::find_if(units, is_alike)
-                        : std::ranges::find(units, suffix, &Unit::suffix);
+  const auto unit = std::ranges::find_if(units, [&](const Unit& each) {
+    return equal_ignoring_case(each.suffix, suffix) && each.suffix.find('B') == suffix.find('B');
+  });
   if (unit != units.end() && value >= 0 && value * unit->factor <= most)
     return value * unit->factor;
   reject(fmt::format("expected {}, not \"{}\"", what, printable(text)));

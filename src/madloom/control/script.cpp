@@ -1,6 +1,7 @@
 #include "madloom/control/script.hpp"
 
 #include "madloom/base/text.hpp"
+#include "madloom/topology/line_kinds.hpp"
 #include "madloom/topology/scanner.hpp"
 #include "madloom/topology/terminal_log.hpp"
 #include "madloom/topology/text_file.hpp"
@@ -21,11 +22,12 @@ std::string_view script_name(std::string_view text) {
   return trim(text.substr(0, std::min(text.find(" #"), text.find("\t#"))));
 }
 
-/// Whether a shell was told to run one control command. To skip that would be to lose it.
-bool runs_control_command(std::string_view typed) {
-  Scanner words(typed);
-  while (!words.at_end() && words.word() != "ctl") continue;
-  return Scanner::is_letter(words.peek());
+/// Whether what was typed at a shell's prompt only shows or starts a script, as in a log of one.
+/// Anything else may have been meant for the fabric, and to skip it would be to lose it.
+bool only_frames_script(std::string_view typed) {
+  typed = trim(typed.substr(0, typed.find('<')));
+  return typed.empty() || typed.ends_with(" ctl") ||
+         is_one_of(Scanner(typed).word(), {"cat", "less", "more", "ls", "cd", "exit", "logout"});
 }
 
 struct Expansion {
@@ -39,9 +41,9 @@ struct Expansion {
     const std::string_view text = without_console_prompt(line.text);
     // Only a script, and no command on its own, can be part of a terminal's log.
     const auto typed = typed_at_prompt(text);
-    if (typed && runs_control_command(*typed)) {
-      return fail(
-          locate(line, refuse("leave out the shell's prompt and `madloom sim ctl`").value()));
+    if (typed && !only_frames_script(*typed)) {
+      return fail(locate(
+          line, refuse("a control command stands alone: leave out the shell's prompt").value()));
     }
     if (!line.location.empty() && (typed || is_log_message(text))) return {};
     if (!text.starts_with('!')) {

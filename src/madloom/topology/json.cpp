@@ -111,14 +111,15 @@ std::string_view without_trailing_log(std::string_view text) {
 /// Leaves out what a terminal's log has before and after the JSON.
 std::optional<Document> find_document(std::string_view text) {
   if (text.find('{') == text.npos) return std::nullopt;
+  const std::string_view whole = trim(text);
   Lines lines(text);
   while (const auto line = lines.next()) {
     const std::string_view start = trim(*line);
     if (!start.starts_with('{')) continue;
     const std::string_view rest = text.substr(start.data() - text.data());
-    const std::string_view inside = trim(rest.substr(1));
-    if (!inside.empty() && inside.front() != '"' && inside.front() != '}') continue;
-    if (is_logged_object(start) && trim(rest) != start) continue;
+    const std::size_t inside = rest.find_first_not_of(" \t\r\n", 1);
+    if (inside != npos && rest[inside] != '"' && rest[inside] != '}') continue;
+    if (is_logged_object(start) && start != whole) continue;
     if (lines.number() > 1 && rest.find("\"format_version\"") == rest.npos) break;
     return Document{without_trailing_log(rest), lines.number()};
   }

@@ -23,10 +23,9 @@ bool ends_in_quoted_name(Scanner& scanner) {
 bool node_line_gains(Scanner& before, Scanner& after) {
   before.letters();
   after.letters();
-  const bool was_quoted = before.rest().find('"', before.rest().find('#')) != npos;
   const NodeLine was = scan_node_line(before);
   const NodeLine is = scan_node_line(after);
-  const bool gains_description = is.description != was.description && !was_quoted;
+  const bool gains_description = is.description && !was.description;
   return after.ok() && (gains_description || is.enhanced_port0 > was.enhanced_port0 ||
                         is.lids.base > was.lids.base || is.lids.lmc > was.lids.lmc);
 }

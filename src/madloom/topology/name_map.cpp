@@ -36,7 +36,7 @@ bool holds_guid(std::string_view line) {
   std::size_t run = 0;
   for (const char c : line) {
     // Some people write a GUID in groups of four.
-    if (c == ' ' && run % 4 == 0) continue;
+    if (c == ' ' && run % 4 == 0 && Scanner::is_digit(line.front())) continue;
     run = parse_hex({&c, 1}) ? run + 1 : 0;
     if (run == telling_digits) return true;
   }

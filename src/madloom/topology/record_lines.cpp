@@ -29,9 +29,7 @@ Comment scan_comment(Scanner& scanner) {
   return {text.substr(0, open), text.substr(open + 1, close - open - 1), text.substr(close + 1)};
 }
 
-bool is_separator(char c) {
-  return c == ' ' || c == '\t' || c == '(' || c == ')' || c == ',' || c == ';' || c == '=';
-}
+bool is_separator(char c) { return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '='; }
 
 std::string_view scan_token(Scanner& scanner) {
   return scanner.take_while([](char c) { return !is_separator(c); });
@@ -101,6 +99,11 @@ bool scan_option(Scanner& scanner, RateOffer& offer) {
 
 /// Reads the rate and the LIDs from a comment, which may also hold any other words.
 void scan_remarks(Scanner& scanner, PortLine& line, LidRange& lids) {
+  // Brackets round only a part of the comment make that an aside.
+  const std::string_view whole = trim(scanner.rest());
+  if (whole.starts_with('(') && whole.find(')') == whole.size() - 1) {
+    scanner.move_to(whole.substr(1, whole.size() - 2));
+  }
   const auto speed = parse_link_speed(trim(scanner.rest()));
   if (speed) line.offer.stated = {LinkWidth::x4, *speed};
   // Where a description has no quotes, only its place tells the far node's LID from this one's.
@@ -147,8 +150,10 @@ bool scan_rate(Scanner& scanner, PortLine& line) {
     return false;
   }
   const std::string_view word = scan_token(scanner);
-  line.offer.stated = parse_link_rate(word);
-  if (line.offer.stated) return true;
+  if (const auto rate = parse_link_rate(word)) {
+    line.offer.stated = rate;
+    return true;
+  }
 
   const std::string_view joined = word.substr(lanes + times.size());
   const std::string_view speed = joined.empty() ? scan_token(scanner) : joined;
@@ -159,6 +164,13 @@ bool scan_rate(Scanner& scanner, PortLine& line) {
     line.offer.widths = static_cast<std::uint8_t>(width_bit(slowest->width));
     line.has_unknown_speed = true;
     return true;
+  }
+  // "2x100G" and "2x cables" count things, where "4xHRD" and "4xFDR1" are slips.
+  const bool is_count = joined.empty() ? speed.size() > 3 && !parse_link_speed(speed.substr(0, 3))
+                                       : Scanner::is_digit(speed.front());
+  if (is_count) {
+    scanner.move_to(start);
+    return false;
   }
   line.offer.stated = at_speed(speed);
   if (!line.offer.stated) {

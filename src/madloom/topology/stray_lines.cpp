@@ -12,6 +12,17 @@ constexpr std::size_t max_named_strays = 10;
 /// Longer than any line of ibnetdiscover's. It bounds the work for each stray line.
 constexpr std::size_t longest_wrapped_bytes = 300;
 
+/// `"NAME"`, `"NAME" lid 4 ...`, `"NAME" base port 0 ...` or `lid 4 lmc 0 ...`.
+bool is_remark_of_ibnetdiscover(std::string_view remark) {
+  Scanner scanner(remark);
+  if (scanner.peek() != '"') {
+    return scanner.word() == "lid" && !scanner.digits().empty() &&
+           (scanner.at_end() || scanner.word() == "lmc");
+  }
+  scanner.move_to(remark.substr(remark.rfind('"') + 1));
+  return scanner.at_end() || is_one_of(scanner.word(), {"lid", "base", "enhanced"});
+}
+
 }  // namespace
 
 Result<void> StrayLines::take(std::string_view line, Place place) {
@@ -28,10 +39,9 @@ Result<void> StrayLines::take(std::string_view line, Place place) {
 
 // A line that was wrapped just before its '#' leaves what looks like a comment of its own.
 Result<void> StrayLines::take_comment(std::string_view line, Place place) {
-  Scanner scanner(line.substr(1));
-  const bool is_ibnetdiscovers = scanner.peek() == '"' || (is_one_of(scanner.letters(), {"lid"}) &&
-                                                           Scanner::is_digit(scanner.peek()));
-  if (is_ibnetdiscovers && followed_.find('#') == npos) return check_for_wrapping(line, place);
+  if (followed_.find('#') == npos && is_remark_of_ibnetdiscover(line.substr(1))) {
+    return check_for_wrapping(line, place);
+  }
   follow({});
   return {};
 }

@@ -1,6 +1,7 @@
 #include "madloom/topology/terminal_log.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "madloom/topology/scanner.hpp"
@@ -69,10 +70,23 @@ std::size_t start_of_warning(std::string_view line) {
   return is_quoted ? npos : start;
 }
 
-/// Whether what precedes a warning is the start of a line of output, and no comment or time stamp.
+/// Whether what precedes a warning is the first part of a line of ibnetdiscover's, and no prompt,
+/// time stamp or typed remark.
 bool is_interrupted_output(std::string_view before) {
-  const std::string_view start = trim(before.substr(0, before.find('"')));
-  return !trim(before).empty() && !start.starts_with('#') && start.find(':') == npos;
+  const auto starts_like = [](std::string_view text, std::string_view start) {
+    return text.starts_with(start) || start.starts_with(text);
+  };
+  const std::string_view outside_quotes = before.substr(0, before.find('"'));
+  if (before.empty() || outside_quotes.find(':') != npos) return false;
+  if (const std::size_t hash = before.find('#'); hash != npos) {
+    const std::string_view remark = trim(before.substr(hash + 1));
+    if (!starts_like(remark, "\"") && !starts_like(remark, "lid ")) return false;
+  }
+  if (before.front() == '[') return before.size() == 1 || Scanner::is_digit(before[1]);
+  constexpr std::array starts{
+      "Switch",  "Ca",     "Rt",          "SW ",         "CA ",     "RT ",    "DR path",
+      "vendid=", "devid=", "sysimgguid=", "switchguid=", "caguid=", "rtguid="};
+  return std::ranges::any_of(starts, [&](auto start) { return starts_like(before, start); });
 }
 
 /// "root@host:~", "[me@host folder]" or "host:~ ", or a switch's "name [standalone: master] ".

@@ -105,7 +105,10 @@ class TextReader {
   /// A problem within the line goes to the scanner. One that involves other lines is returned.
   Result<void> read_line(Scanner& scanner) {
     const std::string_view line = scanner.rest();
-    if (line.empty()) return {};
+    if (line.empty()) {
+      strays_.follow({});
+      return {};
+    }
     if (scanner.accept('#')) {
       read_comment(scanner);
       return strays_.take_comment(line, place_);
