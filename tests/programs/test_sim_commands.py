@@ -198,7 +198,7 @@ def test_sysfs_tree_follows_the_fabric(serve, tmp_path):
     assert reader.returncode == 0
 
 
-@pytest.mark.parametrize("ending", ["exit", "interrupt", "terminate", "crash"])
+@pytest.mark.parametrize("ending", ["exit", "interrupt", "terminate", "crash", "kill the job"])
 def test_nothing_is_left_behind(tmp_path, ending):
     script = (f"setsid sleep 600 >/dev/null & echo $$ $! $({MADLOOM} sim ctl attached | "
               "grep -o 'pid [0-9]*' | cut -c5-); read line")
@@ -209,8 +209,9 @@ def test_nothing_is_left_behind(tmp_path, ending):
     descendants = process.stdout.readline().split()
     assert len(descendants) == 3
     {"exit": process.stdin.close, "interrupt": lambda: os.killpg(process.pid, signal.SIGINT),
-     "terminate": process.terminate, "crash": process.kill}[ending]()
-    assert process.wait(30) == {"exit": 1, "interrupt": 130, "terminate": 143, "crash": -9}[ending]
+     "terminate": process.terminate, "crash": process.kill,
+     "kill the job": lambda: os.killpg(process.pid, signal.SIGKILL)}[ending]()
+    assert process.wait(30) == {"exit": 1, "interrupt": 130, "terminate": 143}.get(ending, -9)
     until(lambda: not any(is_alive(int(pid)) for pid in descendants) and not os.listdir(tmp_path))
 
 

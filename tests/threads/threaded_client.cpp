@@ -8,6 +8,8 @@
 
 #include <infiniband/umad.h>
 #include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "madloom/wire/node_attributes.hpp"
 #include "madloom/wire/smp.hpp"
@@ -86,6 +88,22 @@ bool port_outlives_cancelled_calls() {
   return is_answered && is_in_step;
 }
 
+bool children_open_ports_of_their_own() {
+  const int port = umad_open_port(nullptr, 0);
+  const std::jthread busy([port](const std::stop_token& stop) {
+    while (!stop.stop_requested()) umad_get_fd(port);
+  });
+  int status = 0;
+  for (int count = 0; count < 100 && status == 0; ++count) {
+    if (fork() == 0) {
+      alarm(20);
+      _exit(umad_open_port(nullptr, 0) < 0 ? 1 : 0);
+    }
+    wait(&status);
+  }
+  return status == 0;
+}
+
 bool run_once() {
   Shared shared;
   std::array<pthread_t, 2> receivers{};
@@ -116,6 +134,10 @@ bool run_once() {
 int main() {
   if (!madloom::port_outlives_cancelled_calls()) {
     std::puts("a cancelled call has left its port broken");
+    return 1;
+  }
+  if (!madloom::children_open_ports_of_their_own()) {
+    std::puts("a child has inherited a lock");
     return 1;
   }
   for (int round = 0; round < 5; ++round) {

@@ -5,10 +5,25 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "madloom/base/text.hpp"
 
 namespace madloom::cli {
+
+namespace {
+
+/// A file or socket must not get the number of a closed stdout, and so its text. The stand-ins fail
+/// as closed ones do, and no child inherits them.
+void reserve_standard_descriptors() {
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(fd, F_GETFD) >= 0) continue;
+    ::open("/dev/null", (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+  }
+}
+
+}  // namespace
 
 struct Command::Program {
   std::vector<std::shared_ptr<void>> states;
@@ -30,6 +45,7 @@ Result<void> print(std::string_view text) {
 }
 
 int Command::run_program(int argc, char** argv, const std::function<void(Command)>& declare) {
+  reserve_standard_descriptors();
   Program program;
   CLI::App app("InfiniBand management: a virtual fabric, and tools for real and virtual ones.",
                "madloom");

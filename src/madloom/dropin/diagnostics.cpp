@@ -1,6 +1,6 @@
 #include <atomic>
 #include <cstdio>
-#include <mutex>
+#include <utility>
 
 #include "madloom/dropin/abi.hpp"
 #include "madloom/wire/identifiers.hpp"
@@ -13,12 +13,10 @@ std::atomic<int> debug_level = 0;
 }  // namespace
 
 int refuse_and_explain(const Error& error) {
-  static std::mutex mutex;
-  static std::string last_message;
-  {
-    const std::lock_guard lock(mutex);
-    if (last_message != error.message) std::fprintf(stderr, "madloom: %s\n", error.message.c_str());
-    last_message = error.message;
+  thread_local std::size_t last_message = 0;
+  const std::size_t message = std::hash<std::string>()(error.message);
+  if (std::exchange(last_message, message) != message) {
+    std::fprintf(stderr, "madloom: %s\n", error.message.c_str());
   }
   return refuse(error.code == std::errc::invalid_argument ? EINVAL : ENODEV);
 }

@@ -20,7 +20,12 @@ struct PortTable {
 
 PortTable& port_table() {
   // Never destroyed: other threads may still be using their ports while the program exits.
-  static auto* const table = new PortTable;
+  static auto* const table = [] {
+    // A child must not inherit the lock from a thread that it does not have.
+    const auto unlock = [] { port_table().mutex.unlock(); };
+    ::pthread_atfork([] { port_table().mutex.lock(); }, unlock, unlock);
+    return new PortTable;
+  }();
   return *table;
 }
 

@@ -74,12 +74,16 @@ Result<std::optional<Received>> next_reported(RemotePort& port) {
   return record;
 }
 
+int nothing_yet(OpenPort& port) {
+  return port.remote->channel().has_part_of_record() ? -EINPROGRESS : -EAGAIN;
+}
+
 /// One read of the device: the agent's id, or a negative errno.
 int read_record(OpenPort& port, void* umad, int& length) {
   const PortLock lock(port.receive_mutex);
   const auto next = next_reported(*port.remote);
   if (!next) return -EIO;
-  if (!*next) return -EAGAIN;
+  if (!*next) return nothing_yet(port);
   const Received& record = **next;
 
   const std::size_t room = std::max(length, 0);
@@ -100,7 +104,7 @@ int look_for_record(OpenPort& port) {
   const PortLock lock(port.receive_mutex);
   const auto next = next_reported(*port.remote);
   if (!next) return -EIO;
-  return *next ? 0 : -EAGAIN;
+  return *next ? 0 : nothing_yet(port);
 }
 
 /// Repeats `attempt` until it gives something other than -EAGAIN, or the time is up.
@@ -110,7 +114,12 @@ int wait_and(OpenPort& port, int timeout_ms, Attempt attempt) {
   const TimePoint asked = timeout_ms < 0 ? never : Clock::now() + milliseconds(timeout_ms);
   TimePoint deadline = asked;
   while (true) {
-    const int result = attempt();
+    int result = attempt();
+    // A kernel has a message whole or not at all, so one that has begun to arrive is waited for.
+    while (result == -EINPROGRESS) {
+      const auto more = port.remote->channel().wait(Clock::now() + longest_wait_for_due_record);
+      result = more && !*more ? -EAGAIN : attempt();
+    }
     if (result == -EIO) std::this_thread::sleep_for(pause_before_error);
     if (result != -EAGAIN || timeout_ms == 0) return result < 0 ? refuse(-result) : result;
 

@@ -11,6 +11,11 @@ namespace {
 
 Failure fabric_gone() { return fail(std::errc::io_error, "the virtual fabric has gone"); }
 
+// Each process has its own place in the rings, so a second would get the first one's replies again.
+Failure used_elsewhere() {
+  return fail(std::errc::io_error, "since a fork, another process has used this port");
+}
+
 /// Counts a sleeper, also through the unwinding of a cancelled thread.
 class Sleeper {
  public:
@@ -42,35 +47,41 @@ ClientChannel::ClientChannel(SharedMapping shared, FileDescriptor doorbell)
       reader_(shared_->to_client) {}
 
 Result<void> ClientChannel::write(const Record& record) {
+  if (writer_.has_rival()) return used_elsewhere();
   if (auto written = write_all(header_of(record).bytes); !written) return written;
   if (auto written = write_all(record.bytes); !written) return written;
   writer_.publish();
   wake_server();
+  check_liveness();
   if (fabric_is_gone_.load()) return fabric_gone();
   return {};
 }
 
 Result<std::optional<Record>> ClientChannel::peek() {
-  const std::uint64_t before = reader_.position();
-  auto record = reader_.peek();
-  if (reader_.position() != before && shared_->server_wants_room.load() != 0) wake_server();
-  if (!record || *record) {
-    holds_record_.store(true, std::memory_order_relaxed);
-    return record;
+  if (reader_.has_rival()) return used_elsewhere();
+  if (has_unread()) {
+    // First, so that the server never sees an empty ring and thinks that nothing is queued.
+    auto& holds_record = shared_->to_client.reader_holds_record;
+    holds_record.store(1, std::memory_order_relaxed);
+    const std::uint64_t before = reader_.position();
+    auto record = reader_.peek();
+    if (reader_.position() != before && shared_->server_wants_room.load() != 0) wake_server();
+    if (!record || *record) return record;
+    holds_record.store(0, std::memory_order_relaxed);
+  } else if (!reader_.has_part_of_record()) {
+    reader_.release_bytes();
   }
   quieten_doorbell();
-  // A caller that never waits must still learn that nothing more will come.
-  if (const TimePoint now = Clock::now(); now >= next_liveness_check_ || is_polled_.load()) {
-    next_liveness_check_ = now + std::chrono::milliseconds(10);
-    if (is_hung_up(poll_for(fd(), 0, {}))) fabric_is_gone_ = true;
-  }
+  // A hung-up descriptor is always readable, so a caller that polls must hear of it at once.
+  if (is_polled_.load()) next_liveness_check_.store({}, std::memory_order_relaxed);
+  check_liveness();
   if (fabric_is_gone_.load() && !has_unread()) return fabric_gone();
   return std::nullopt;
 }
 
 void ClientChannel::pop() {
   reader_.pop();
-  holds_record_.store(false, std::memory_order_relaxed);
+  shared_->to_client.reader_holds_record.store(0, std::memory_order_relaxed);
   quieten_doorbell();
 }
 
@@ -105,6 +116,14 @@ Result<void> ClientChannel::write_all(Bytes bytes) {
     }
   }
   return {};
+}
+
+// A caller that never waits must still learn that the fabric has gone.
+void ClientChannel::check_liveness() {
+  const TimePoint now = Clock::now();
+  if (now < next_liveness_check_.load(std::memory_order_relaxed)) return;
+  next_liveness_check_.store(now + std::chrono::milliseconds(10), std::memory_order_relaxed);
+  if (is_hung_up(poll_for(fd(), 0, {}))) fabric_is_gone_ = true;
 }
 
 void ClientChannel::wake_server() {

@@ -19,6 +19,8 @@ class ClientChannel {
   /// As `RecordReader`. Once the fabric has gone and nothing is left, `peek` fails.
   Result<std::optional<Record>> peek();
   void pop();
+  /// After a `peek` that gave nothing: whether a record larger than the ring is on its way.
+  bool has_part_of_record() const { return reader_.has_part_of_record(); }
 
   /// True if there may be something to read, false at the deadline. A signal gives `interrupted`.
   /// A thread may be cancelled in here.
@@ -34,19 +36,19 @@ class ClientChannel {
 
  private:
   Result<void> write_all(Bytes bytes);
+  void check_liveness();
   void wake_server();
   void quieten_doorbell();
-  bool has_unread() const { return holds_record_.load() || shared_->to_client.has_unread(); }
+  bool has_unread() const { return shared_->to_client.has_unread(); }
 
   SharedMapping shared_;
   FileDescriptor doorbell_;
   RingWriter writer_;
   RecordReader reader_;
   Spinner spinner_;
-  std::atomic<bool> holds_record_ = false;
   std::atomic<bool> fabric_is_gone_ = false;
   mutable std::atomic<bool> is_polled_ = false;
-  TimePoint next_liveness_check_;
+  std::atomic<TimePoint> next_liveness_check_{};
 };
 
 }  // namespace madloom::ipc

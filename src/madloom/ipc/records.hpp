@@ -50,6 +50,8 @@ class RingWriter {
   bool has_room_for(std::size_t size);
   /// Lets the reader see what has been written.
   void publish() { ring_.written.store(written_); }
+  /// After `publish`: whether the ring is no longer as this end left it.
+  bool has_rival() const { return ring_.written.load() != written_; }
 
  private:
   Ring& ring_;
@@ -71,6 +73,9 @@ class RecordReader {
   void release_bytes() { recycle(body_); }
 
   std::uint64_t position() const { return read_; }
+  bool has_part_of_record() const { return header_bytes_ > 0; }
+  /// Whether the ring is no longer as this end left it.
+  bool has_rival() const { return ring_.read.load() != published_; }
 
  private:
   void prefetch_record() const;

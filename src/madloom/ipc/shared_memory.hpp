@@ -18,9 +18,13 @@ inline constexpr std::size_t cache_line_bytes = 64;
 struct Ring {
   alignas(cache_line_bytes) std::atomic<std::uint64_t> written;
   alignas(cache_line_bytes) std::atomic<std::uint64_t> read;
+  /// The reader has copied a record out, and its caller has yet to take it.
+  std::atomic<std::uint32_t> reader_holds_record;
   alignas(cache_line_bytes) std::array<std::uint8_t, ring_bytes> bytes;
 
-  bool has_unread() const { return written.load() != read.load(); }
+  bool has_unread() const {
+    return written.load() != read.load() || reader_holds_record.load() != 0;
+  }
 };
 
 /// What one open port shares with the server. A client may write anything to any of it.

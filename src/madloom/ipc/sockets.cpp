@@ -5,6 +5,8 @@
 #include <cstring>
 
 #include <fcntl.h>
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -36,12 +38,19 @@ int use_address(int (*call)(int, const sockaddr*, socklen_t), int socket, std::s
   return call(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address);
 }
 
+/// A program that has closed its stdout may still print, which must not reach the fabric.
+FileDescriptor above_standard(int fd) {
+  FileDescriptor owned(fd);
+  if (!owned || fd > STDERR_FILENO) return owned;
+  return FileDescriptor(::fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
 Failure peer_gone() { return fail(std::errc::connection_reset, "the connection has closed"); }
 
 }  // namespace
 
 Result<FileDescriptor> connect_to(const std::string& path) {
-  FileDescriptor socket(::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+  FileDescriptor socket = above_standard(::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
   if (!socket || TEMP_FAILURE_RETRY(use_address(::connect, socket.get(), path)) != 0) {
     return fail_with_errno(path);
   }
@@ -95,7 +104,7 @@ Result<SocketMessage> receive_message(int socket, std::size_t most_bytes) {
     for (std::size_t offset = 0; CMSG_LEN(offset) < header->cmsg_len; offset += sizeof(int)) {
       int fd = -1;
       std::memcpy(&fd, CMSG_DATA(header) + offset, sizeof fd);
-      received.files.emplace_back(fd);
+      received.files.push_back(above_standard(fd));
     }
   }
   if (size == 0) return peer_gone();
@@ -107,6 +116,11 @@ Result<SocketMessage> receive_message(int socket, std::size_t most_bytes) {
   }
   received.bytes.resize(size);
   return received;
+}
+
+bool has_unread_messages(int socket) {
+  int bytes = 0;
+  return ::ioctl(socket, SIOCOUTQ, &bytes) == 0 && bytes > 0;
 }
 
 bool ring_doorbell(int socket) {

@@ -29,6 +29,9 @@ struct SocketMessage {
 Result<void> send_message(int socket, Bytes bytes, std::span<const FileDescriptor> files = {});
 Result<SocketMessage> receive_message(int socket, std::size_t most_bytes);
 
+/// Whether the peer has yet to read something that was sent.
+bool has_unread_messages(int socket);
+
 /// Puts a byte on a doorbell socket. False if the peer has gone.
 bool ring_doorbell(int socket);
 

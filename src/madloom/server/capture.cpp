@@ -1,5 +1,12 @@
 #include "madloom/server/capture.hpp"
 
+#include <algorithm>
+#include <array>
+#include <csignal>
+
+#include <fcntl.h>
+#include <poll.h>
+
 #include "madloom/wire/packet_headers.hpp"
 
 namespace madloom {
@@ -92,21 +99,35 @@ DatagramHeaders datagram_headers(const hardware::Packet& packet) {
       .set(H::source_qp, packet.source_qp);
 }
 
+constexpr std::size_t block_bytes = std::size_t{64} << 10;
+
+/// A capture loses no packet, so a slow reader holds the fabric up. False if it takes nothing for
+/// a second, and the process has been asked to stop.
+bool wait_for_reader(const FileDescriptor& pipe) {
+  pollfd watched{pipe.get(), POLLOUT, 0};
+  if (::poll(&watched, 1, 1000) != 0) return true;
+  sigset_t pending;
+  ::sigpending(&pending);
+  return std::ranges::none_of(std::array{SIGTERM, SIGINT, SIGHUP, SIGQUIT},
+                              [&](int number) { return ::sigismember(&pending, number) == 1; });
+}
+
 }  // namespace
 
 Result<Capture> Capture::create(const std::string& path) {
-  FILE* file = std::fopen(path.c_str(), "wbe");
-  if (file == nullptr) return fail_with_errno("cannot write " + path);
-  return Capture(path, file);
+  FileDescriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file || ::fcntl(file.get(), F_SETFL, O_NONBLOCK) != 0) {
+    return fail_with_errno("cannot write " + path);
+  }
+  return Capture(path, std::move(file));
 }
 
-Capture::Capture(std::string path, std::FILE* file)
+Capture::Capture(std::string path, FileDescriptor file)
     : path_(std::move(path)),
-      file_(file),
+      file_(std::move(file)),
       to_wall_clock_(std::chrono::system_clock::now().time_since_epoch() -
                      Clock::now().time_since_epoch()) {
-  append(record_, pcap_file_header());
-  write_record();
+  append(unwritten_, pcap_file_header());
 }
 
 void Capture::write(const hardware::Packet& packet, TimePoint time) {
@@ -118,37 +139,41 @@ void Capture::write(const hardware::Packet& packet, TimePoint time) {
   const unsigned wire_bytes = 4 * packet.size_words() + variant_crc_bytes;
   const unsigned record_bytes = ErfHeader::size_bytes + wire_bytes;
 
-  append(record_,
+  const std::size_t start = unwritten_.size();
+  append(unwritten_,
          PcapRecordHeader{}
              .set(PcapRecordHeader::seconds, static_cast<std::uint32_t>(nanoseconds / billion))
              .set(PcapRecordHeader::microseconds,
                   static_cast<std::uint32_t>(nanoseconds % billion / 1000))
              .set(PcapRecordHeader::captured_bytes, record_bytes)
              .set(PcapRecordHeader::original_bytes, record_bytes));
-  append(record_, ErfHeader{}
-                      .set(ErfHeader::time, __builtin_bswap64(fixed_point))
-                      .set(ErfHeader::type, erf_infiniband)
-                      .set(ErfHeader::flags, erf_varying_length)
-                      .set(ErfHeader::record_bytes, record_bytes)
-                      .set(ErfHeader::wire_bytes, wire_bytes));
-  append(record_, local_route_header(packet));
-  if (packet.grh) append(record_, global_route_header(packet));
-  append(record_, datagram_headers(packet));
-  record_.insert(record_.end(), packet.mad.begin(), packet.mad.end());
-  record_.resize(PcapRecordHeader::size_bytes + record_bytes);  // The CRCs stay zero.
-  write_record();
-}
-
-// The stream remembers a failure for `flush`.
-void Capture::write_record() {
-  std::fwrite(record_.data(), 1, record_.size(), file_.get());
-  record_.clear();
+  append(unwritten_, ErfHeader{}
+                         .set(ErfHeader::time, __builtin_bswap64(fixed_point))
+                         .set(ErfHeader::type, erf_infiniband)
+                         .set(ErfHeader::flags, erf_varying_length)
+                         .set(ErfHeader::record_bytes, record_bytes)
+                         .set(ErfHeader::wire_bytes, wire_bytes));
+  append(unwritten_, local_route_header(packet));
+  if (packet.grh) append(unwritten_, global_route_header(packet));
+  append(unwritten_, datagram_headers(packet));
+  unwritten_.insert(unwritten_.end(), packet.mad.begin(), packet.mad.end());
+  unwritten_.resize(start + PcapRecordHeader::size_bytes + record_bytes);  // The CRCs stay zero.
+  if (unwritten_.size() >= block_bytes) (void)flush();
 }
 
 Result<void> Capture::flush() {
-  if (std::fflush(file_.get()) != 0) return fail_with_errno("cannot write " + path_);
-  if (std::ferror(file_.get()) == 0) return {};
-  return fail(std::errc::io_error, "cannot write {}: packets are missing from it", path_);
+  for (Bytes rest = unwritten_; !rest.empty() && outcome_;) {
+    const ssize_t size = ::write(file_.get(), rest.data(), rest.size());
+    if (size >= 0) {
+      rest = rest.subspan(size);
+    } else if (errno != EAGAIN) {
+      outcome_ = fail_with_errno("cannot write " + path_);
+    } else if (!wait_for_reader(file_)) {
+      outcome_ = fail(std::errc::io_error, "cannot write {}: its reader has stopped", path_);
+    }
+  }
+  unwritten_.clear();
+  return outcome_;
 }
 
 }  // namespace madloom

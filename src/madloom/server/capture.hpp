@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
 #include <string>
 
+#include "madloom/base/file_descriptor.hpp"
 #include "madloom/base/result.hpp"
 #include "madloom/base/time.hpp"
 #include "madloom/hardware/packet.hpp"
@@ -20,18 +19,13 @@ class Capture {
   Result<void> flush();
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  Capture(std::string path, std::FILE* file);
-
-  void write_record();
+  Capture(std::string path, FileDescriptor file);
 
   std::string path_;
-  std::unique_ptr<std::FILE, Close> file_;
+  FileDescriptor file_;
   Duration to_wall_clock_;
-  Buffer record_;
+  Buffer unwritten_;
+  Result<void> outcome_;
 };
 
 }  // namespace madloom

@@ -10,6 +10,11 @@
 namespace madloom {
 namespace {
 
+ino_t inode_at(const std::string& path) {
+  struct stat status {};
+  return ::lstat(path.c_str(), &status) == 0 ? status.st_ino : 0;
+}
+
 Result<void> remove_stale_socket(const std::string& path) {
   struct stat status {};
   if (::lstat(path.c_str(), &status) != 0) return {};
@@ -40,12 +45,16 @@ Result<std::unique_ptr<Listener>> Listener::open(const std::string& path,
 
 Listener::Listener(std::string path, FileDescriptor socket, EventLoop& loop, Accept accept)
     : path_(std::move(path)),
+      inode_(inode_at(path_)),
       socket_(std::move(socket)),
       spare_(::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)),
       accept_(std::move(accept)),
       watch_(loop.watch(socket_.get(), [this] { accept_one(); })) {}
 
-Listener::~Listener() { ::unlink(path_.c_str()); }
+// Someone may have removed the file, and started another fabric in its place.
+Listener::~Listener() {
+  if (inode_at(path_) == inode_) ::unlink(path_.c_str());
+}
 
 void Listener::accept_one() {
   const auto take = [&] {

@@ -28,6 +28,7 @@ class Listener {
   void accept_one();
 
   std::string path_;
+  ino_t inode_;
   FileDescriptor socket_;
   FileDescriptor spare_;  // Given up for a moment to turn a client away when no descriptor is left.
   Accept accept_;

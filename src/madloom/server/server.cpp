@@ -1,7 +1,6 @@
 #include "madloom/server/server.hpp"
 
 #include <algorithm>
-#include <cstdio>
 
 namespace madloom {
 namespace {
@@ -33,6 +32,7 @@ Result<std::unique_ptr<Server>> Server::start(control::Interpreter& interpreter,
 Server::Server(control::Interpreter& interpreter, EventLoop& loop, const ServerOptions& options)
     : fabric_(interpreter.fabric()),
       loop_(loop),
+      tell_(options.tell),
       issm_files_(fabric_, loop, options.state_folder),
       services_{fabric_,
                 interpreter,
@@ -123,7 +123,7 @@ void Server::close(unsigned number) {
   if (port != nullptr) {
     // A program may send its last reply and exit at once.
     port->drain();
-    if (verbosity_ > 0) std::fprintf(stderr, "madloom: client %u has left\n", number);
+    if (verbosity_ > 0 && tell_) tell_(fmt::format("client {} has left", number));
   }
   sessions_.erase(found);
   std::erase(looked_at_, port);

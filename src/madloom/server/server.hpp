@@ -19,6 +19,7 @@ struct ServerOptions {
   PortRef default_host;
   std::string pcap_path;  ///< Empty for no capture.
   std::function<void()> sm_is_starting;
+  std::function<void(std::string_view)> tell;  ///< Gets what `Verbose` asks for.
 };
 
 /// Serves a fabric to other processes, in real time and in one thread. It adds the commands about
@@ -47,6 +48,7 @@ class Server {
 
   Fabric& fabric_;
   EventLoop& loop_;
+  std::function<void(std::string_view)> tell_;
   std::optional<Capture> capture_;
   IssmFiles issm_files_;
   Session::Services services_;

@@ -30,8 +30,10 @@ void Session::handle_request() {
   const auto request = ipc::receive_request(socket_);
   if (!request && request.error().code == std::errc::resource_unavailable_try_again) return;
   services_.fabric.catch_up(Clock::now());
-  // A client that lets replies pile up unread is dropped too.
-  if (request && ipc::send_reply(socket_, answer(*request))) return;
+  // Unread replies hold descriptors, of which Linux allows a user only so many in transit.
+  if (request && !ipc::has_unread_messages(socket_.get()) &&
+      ipc::send_reply(socket_, answer(*request)))
+    return;
   const auto client_gone = hooks_.client_gone;
   client_gone();
 }

@@ -52,6 +52,7 @@ Result<std::unique_ptr<OpenSm>> OpenSm::start(EventLoop& loop, const Options& op
                          ? ::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)
                          : ::open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644));
   if (!opensm->log_copy_) return fail_with_errno(log);
+  opensm->log_outlet_ = LogOutlet(opensm->log_copy_.get());
 
   const auto process = spawn(std::move(*command), {.output = input.get()});
   if (!process) return fail(process.error());
@@ -79,9 +80,8 @@ bool OpenSm::read_log() {
   const ssize_t size = ::read(output_.get(), chunk.data(), chunk.size());
   if (size == 0) watch_ = EventLoop::Watch();
   if (size <= 0) return false;
-  // The copy is a convenience. A full disk must not stop the fabric.
-  if (log_copy_ && ::write(log_copy_.get(), chunk.data(), size) != size)
-    log_copy_ = FileDescriptor();
+  // The copy is a convenience. A full disk or pipe must not stop the fabric.
+  log_outlet_.write({chunk.data(), static_cast<std::size_t>(size)});
 
   for (const char character : std::span(chunk).first(size)) {
     if (character != '\n') partial_line_ += character;

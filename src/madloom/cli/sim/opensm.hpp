@@ -11,6 +11,7 @@
 #include "madloom/base/result.hpp"
 #include "madloom/hardware/node.hpp"
 #include "madloom/server/event_loop.hpp"
+#include "madloom/server/log_outlet.hpp"
 
 namespace madloom::cli {
 
@@ -48,6 +49,7 @@ class OpenSm {
   FileDescriptor output_;
   std::string log_path_;
   FileDescriptor log_copy_;
+  LogOutlet log_outlet_{-1};
   std::deque<std::string> last_lines_;
   std::string partial_line_;
   unsigned failed_sweeps_ = 0;

@@ -113,9 +113,11 @@ Result<FileDescriptor> take_over_signals() {
     if (number != SIGHUP || inherited.sa_handler != SIG_IGN) ::sigaddset(&signals, number);
   }
   std::signal(SIGCHLD, SIG_DFL);
-  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   FileDescriptor descriptor(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
   if (!descriptor) return fail_with_errno("cannot watch for signals");
+  // Blocked, where ignoring it would pass on to children.
+  ::sigaddset(&signals, SIGPIPE);
+  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
   return descriptor;
 }
 

@@ -51,6 +51,7 @@ class Descendants {
 void raise_file_limit();
 
 /// Blocks SIGCHLD and the signals that ask a program to stop, and gives a descriptor for them.
+/// From then on a write to a closed pipe fails, and does not end the process.
 Result<FileDescriptor> take_over_signals();
 
 struct Signal {

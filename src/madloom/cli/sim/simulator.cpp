@@ -1,7 +1,6 @@
 #include "madloom/cli/sim/simulator.hpp"
 
 #include <csignal>
-#include <cstdio>
 
 #include <sys/stat.h>
 
@@ -82,10 +81,12 @@ Result<void> Simulator::start_server(PortRef home) {
        .group = options_.group,
        .default_host = home,
        .pcap_path = options_.fabric.pcap,
-       .sm_is_starting = [this] {
-         if (std::exchange(builtin_sm_, nullptr))
-           report({{}, "another subnet manager has started, so the built-in one steps aside"});
-       }});
+       .sm_is_starting =
+           [this] {
+             if (std::exchange(builtin_sm_, nullptr))
+               tell("another subnet manager has started, so the built-in one steps aside");
+           },
+       .tell = std::bind_front(&Simulator::tell, this)});
   if (!server) return fail(server.error());
   server_ = std::move(*server);
   return {};
@@ -132,7 +133,11 @@ void Simulator::start_command() {
 // Stdout belongs to the command, or to the word "ready".
 void Simulator::show_script_result(const Result<control::Output>& result) {
   if (!result) return finish(report(result.error(), exit_bad_input));
-  std::fputs(result->text.c_str(), stderr);
+  standard_error_.write(result->text);
+}
+
+void Simulator::tell(std::string_view message) {
+  standard_error_.write(fmt::format("madloom: {}\n", message));
 }
 
 void Simulator::handle_signals() {
@@ -153,7 +158,7 @@ void Simulator::handle_exit(ChildExit ended) {
   if (!opensm_ || ended.process != opensm_->process()) return;
   // A fabric works on without its SM, and killing that is how a failover is tested.
   if (is_ready_) {
-    report({{}, fmt::format("OpenSM has ended, with status {}", ended.status)});
+    tell(fmt::format("OpenSM has ended, with status {}", ended.status));
     return;
   }
   const bool is_missing = ended.status == 127;

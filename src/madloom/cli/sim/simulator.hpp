@@ -11,6 +11,7 @@
 #include "madloom/cli/sim/processes.hpp"
 #include "madloom/control/script.hpp"
 #include "madloom/manager/builtin_sm.hpp"
+#include "madloom/server/log_outlet.hpp"
 #include "madloom/server/server.hpp"
 
 namespace madloom::cli {
@@ -46,11 +47,14 @@ class Simulator {
   Result<void> start_sm(PortRef home, const std::function<void()>& on_ready);
   void start_command();
   void show_script_result(const Result<control::Output>& result);
+  /// As `report`, for while clients are waiting.
+  void tell(std::string_view message);
   void handle_signals();
   void handle_exit(ChildExit ended);
   void finish(int status);
 
   const Options& options_;
+  LogOutlet standard_error_{STDERR_FILENO};
   TemporaryFolder folder_;
   std::string socket_;
   FileDescriptor signals_;
