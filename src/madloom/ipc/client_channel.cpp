@@ -59,7 +59,7 @@ Result<void> ClientChannel::write(const Record& record) {
 
 Result<std::optional<Record>> ClientChannel::peek() {
   if (reader_.has_rival()) return used_elsewhere();
-  if (has_unread()) {
+  if (reader_.knows_of_more() || has_unread()) {
     // First, so that the server never sees an empty ring and thinks that nothing is queued.
     auto& holds_record = shared_->to_client.reader_holds_record;
     holds_record.store(1, std::memory_order_relaxed);

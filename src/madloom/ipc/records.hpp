@@ -73,6 +73,8 @@ class RecordReader {
   void release_bytes() { recycle(body_); }
 
   std::uint64_t position() const { return read_; }
+  /// Without a look at the writer's cache line.
+  bool knows_of_more() const { return read_ != known_written_; }
   bool has_part_of_record() const { return header_bytes_ > 0; }
   /// Whether the ring is no longer as this end left it.
   bool has_rival() const { return ring_.read.load() != published_; }
