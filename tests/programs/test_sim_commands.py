@@ -116,7 +116,7 @@ def test_exec_and_ctl_work_inside_run():
     'degrade"leaf00-00"[3]1xHDR\nError"leaf00-00"[3]0\ndelay"leaf00-00"1ms\nunlink"leaf00-00"[2]',
     'unlink"leaf00-00"[2]\nunlink"leaf00-00"[1]\nLink"leaf00-00"[1]"host00000 mlx5_0"[1]',
     "sim> !inner.txt # faults", "!'inner.txt'", "!folder/outer.txt",
-    "Script started on 2027-01-04\nroot@h:~# cat s\n$ madloom sim ctl\nunlink leaf00-00[2]\n[me@h ~]$ exit\n"])
+    "Script started\nme@h:~# cat s\n$ madloom sim ctl\nunlink leaf00-00[2]\n[me@h ~]$ exit\n"])
 def test_ctl_reads_scripts_as_people_save_them(serve, tmp_path, script):
     (tmp_path / "inner.txt").write_text(f'\ufeffunlink "{host(1)}"\r\n')
     (tmp_path / "folder").mkdir()
@@ -173,6 +173,21 @@ def test_serve_is_a_console_on_a_terminal(tmp_path):
     expect(b"unknown command")
     os.write(terminal, b"unlink core0000\ndump core0000\nquit\n")
     expect(b"Down/Polling")
+    assert os.waitpid(pid, 0)[1] == 0
+
+
+def test_ctrl_z_is_ignored_where_no_shell_could_resume_the_job():
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.execv(MADLOOM, [MADLOOM, "sim", "run", *BARE, "--", "sh", "-c", "echo; read line"])
+    try:
+        os.read(terminal, 100)
+        guard = int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
+        until(lambda: os.getpgid(guard) != pid)
+        os.write(terminal, b"\x1a\n")
+        until(lambda: not is_alive(pid))
+    finally:
+        os.killpg(pid, signal.SIGKILL)
     assert os.waitpid(pid, 0)[1] == 0
 
 

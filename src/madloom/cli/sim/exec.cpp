@@ -45,7 +45,8 @@ class Supervisor {
     const auto child = spawn(options_.attach.command);
     if (!child) return report(child.error(), status_of_failed_start(child.error()));
     // The command stays in its job. The guard leaves, so that it can tidy up after a killed job.
-    if (is_guard()) ::setpgid(0, 0);
+    // It leaves the session too, or the kernel would take it for a shell that can resume the job.
+    if (is_guard()) ::setsid();
 
     const int status = wait_for(*child, *signals);
     descendants.reset();
