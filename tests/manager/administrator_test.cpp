@@ -128,6 +128,15 @@ TEST(BuiltinSa, GivesEachPairOfLidsOnceAndDisjointOnesFirst) {
   EXPECT_THAT(x.table(Query<NodeRecord>().where(NodeRecord::lid, Lid{103})), testing::SizeIs(1));
 }
 
+TEST(BuiltinSa, GivesUpASearchThatRejectsMorePathsThanATableHolds) {
+  Topology tree = must(load_topology("fat-tree:4"));
+  for (NodeIndex host = 0; host < 16; ++host) tree[{host, 1}].lmc = 7;
+  Customer x(std::move(tree));
+  Query<PathRecord> query;
+  query.where(PathRecord::numb_path, 1).where(PathRecord::raw_traffic, true);
+  EXPECT_EQ(x.refusal(x.client.sa.table(query)), sa_status::no_resources);
+}
+
 TEST(BuiltinSa, GetMultiGivesEveryPathOfPortsWithManyLidsOrFails) {
   Topology tree = must(load_topology("fat-tree:4"));
   std::vector<Gid> gids;

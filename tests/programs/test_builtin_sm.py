@@ -114,6 +114,15 @@ def test_sminfo_answers_a_directed_route(serve):
     assert "SMINFO_MASTER" in serve("fat-tree:4").output("sminfo", "-D", "0,1,1", host=host(1))
 
 
+def test_sa_follows_a_lid_or_lmc_that_ibportstate_sets(serve):
+    fabric = serve("fat-tree:4")
+    fabric.run("ibportstate", "-D", "0,1,2", "1", "lid", "100")
+    assert host(1) in fabric.output("saquery", "NR", "100")
+    assert host(1) in fabric.output("smpquery", "nodedesc", "100")
+    fabric.run("ibportstate", "-D", "0,1,2", "1", "lmc", "2")
+    assert host(1) in fabric.output("smpquery", "nodedesc", "103")
+
+
 def test_port_that_ibportstate_disables_comes_back_active(serve):
     fabric = serve("fat-tree:4")
     for operation, count in (("disable", 35), ("enable", 36)):

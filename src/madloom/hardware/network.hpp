@@ -56,6 +56,8 @@ class Network {
   void set_lid(Port& port, Lid lid, unsigned lmc);
   void set_is_sm(Port& port, bool is_sm);
 
+  /// For a change that was written to a port directly.
+  void note_change() { ++change_count_; }
   /// Grows with every change above: with everything that a subnet manager must react to.
   std::uint64_t change_count() const { return change_count_; }
 

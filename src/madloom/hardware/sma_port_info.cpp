@@ -106,7 +106,10 @@ MadStatus serve_port_info(Request& request) {
   if (!request.is_set()) return request.answer(port_info(*port, request.entry));
 
   const auto wanted = request.given<PortInfo>();
+  const auto lids = [&] { return std::pair(port->info[PortInfo::lid], port->info[PortInfo::lmc]); };
+  const auto lids_before = lids();
   const bool accepted = set_port_info(*port, wanted);
+  if (lids() != lids_before) request.network.note_change();
   PortInfo reply = port_info(*port, request.entry);
   if (const auto change = link_change(*port, wanted); accepted && change) {
     request.link_change = {port, *change};

@@ -245,11 +245,14 @@ MadStatus find_paths(Search& search) {
   if (most == 0) return MadStatus::ok;
   if (!search.wants_one) reserve_large(search.records, most * P::size_bytes);
 
+  // A path that the query rejects costs as much as one that it takes, and all clients wait.
+  std::uint64_t tried = 0;
   for (const End& source : *sources) {
     for (const End& destination : *destinations) {
       const std::size_t enough = search.count + per_pair;
       const unsigned ranks = source.lid_count * destination.lid_count;
       for (unsigned rank = 0; rank < ranks && search.count < enough; ++rank) {
+        if (!fits_in_table(++tried, P::size_bytes)) return sa_status::no_resources;
         finder.add(source, destination, rank);
       }
       if (search.has_enough()) return MadStatus::ok;
