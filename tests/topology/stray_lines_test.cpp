@@ -52,7 +52,7 @@ TEST(StrayLines, AnyOtherIsSkippedAndNamed) {
   for (const std::string line :
        {"switch1# cat f", "[0] 0:bash*", "Do you want to continue? [Y/n]", "Welcome to \"Lab 2\"",
         "{\"level\": \"warning\"}", "Swtich 8 S2", "doloss 50"}) {
-    const Topology topology = parse(line + "\n" + capture);
+    const Topology topology = parse(fmt::format("{}\n{}", line, capture));
     EXPECT_TRUE(same_fabric(topology, parse(capture))) << line;
     EXPECT_THAT(topology.warnings, ElementsAre(says("f:1", "skipped")));
     const std::string everywhere = replaced(capture, "\n", "\n" + line + "\n");
