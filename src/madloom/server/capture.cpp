@@ -127,7 +127,8 @@ Capture::Capture(std::string path, FileDescriptor file)
       file_(std::move(file)),
       to_wall_clock_(std::chrono::system_clock::now().time_since_epoch() -
                      Clock::now().time_since_epoch()) {
-  append(unwritten_, pcap_file_header());
+  const PcapFileHeader header = pcap_file_header();
+  unwritten_.assign(header.bytes.begin(), header.bytes.end());
 }
 
 void Capture::write(const hardware::Packet& packet, TimePoint time) {
