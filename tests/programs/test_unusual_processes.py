@@ -75,6 +75,12 @@ def test_capture_that_nobody_reads_ends_with_an_error(serve_on_pipes, tmp_path, 
     assert not (tmp_path / "f.sock").exists()
 
 
+def test_capture_is_whole_when_the_fabric_fails_to_start(tmp_path):
+    (tmp_path / "net").write_text('Switch 2 "s"\ndo nonsense\n')
+    madloom("sim", "run", "net", "--pcap", "all.pcap", "--", "true", cwd=tmp_path, status=2)
+    assert (tmp_path / "all.pcap").stat().st_size >= 24
+
+
 def test_a_port_belongs_to_the_side_of_a_fork_that_uses_it_first(fabric):
     fabric.run(*client("""
         port = Port()
@@ -103,6 +109,8 @@ def test_a_command_takes_no_closed_standard_descriptor(fabric, tmp_path):
         return run("sh", "-c", line, MADLOOM, fabric.socket, cwd=tmp_path, timeout=30, **options)
 
     shell('"$0" sim ctl --socket "$1" <&-')
+    parents_stderr = "sh -c 'readlink /proc/$PPID/fd/2'"
+    assert shell(f'"$0" sim run fat-tree:2 -- {parents_stderr} 2>&-').stdout == "/dev/null\n"
     assert "cannot write the output" in shell('"$0" sim ctl --socket "$1" stats >&-',
                                               status=1).stderr
 

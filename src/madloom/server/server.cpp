@@ -48,6 +48,8 @@ Server::Server(control::Interpreter& interpreter, EventLoop& loop, const ServerO
 Server::~Server() {
   while (!sessions_.empty()) close(sessions_.begin()->first);
   fabric_.transit().tap = nullptr;
+  // `run` may never have come, and closing a session can still send packets.
+  if (capture_) (void)capture_->flush();
 }
 
 Result<void> Server::run() {
