@@ -45,6 +45,10 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, {}, ascii_lower, ascii_lower);
 }
 
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> keywords) {
+  return std::ranges::any_of(keywords, [&](auto each) { return equal_ignoring_case(word, each); });
+}
+
 std::optional<std::uint64_t> parse_number(std::string_view text) {
   return has_hex_prefix(text) ? parse_hex(text) : parse_digits(text, 10);
 }

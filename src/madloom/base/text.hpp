@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,9 @@ namespace madloom {
 std::string_view trim(std::string_view text);
 
 bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+/// Whether the word is one of these, in any letter case.
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> keywords);
 
 /// A whole text that is a decimal number, or a hexadecimal one after "0x".
 std::optional<std::uint64_t> parse_number(std::string_view text);

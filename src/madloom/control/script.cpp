@@ -1,7 +1,6 @@
 #include "madloom/control/script.hpp"
 
 #include "madloom/base/text.hpp"
-#include "madloom/topology/line_kinds.hpp"
 #include "madloom/topology/scanner.hpp"
 #include "madloom/topology/terminal_log.hpp"
 #include "madloom/topology/text_file.hpp"

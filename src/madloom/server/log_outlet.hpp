@@ -14,7 +14,7 @@ class LogOutlet {
   void write(std::string_view text);
 
  private:
-  bool write_while_room(std::string_view text) const;
+  bool write_while_room(std::string_view text, int patience_ms) const;
 
   int fd_;
   bool has_dropped_ = false;

@@ -54,11 +54,6 @@ Result<NodeName> find_host(const Topology& topology, std::string_view text,
               printable(text), fmt::join(adapters, ", "));
 }
 
-unsigned first_cabled_port(const Topology::Node& node) {
-  const auto cabled = std::ranges::find_if(node.ports, [](auto& port) { return !!port.peer; });
-  return static_cast<unsigned>(cabled == node.ports.end() ? 1 : cabled - node.ports.begin());
-}
-
 /// Whether the gap is where the path ends, or is about a node on it or that node's twin.
 bool touches(const Topology& topology, const Unreachable& gap, const Path& path, Terminus from,
              Terminus to) {
@@ -112,7 +107,8 @@ Result<Terminus> find_terminus(const Survey& survey, std::string_view text) {
   const auto exact = NodeDirectory(topology).find(text);
   const auto name = exact ? exact : find_host(topology, text, exact.error());
   if (!name) return fail(name.error());
-  const unsigned number = name->port.value_or(first_cabled_port(topology.nodes[name->node]));
+  const unsigned number =
+      name->port.value_or(topology.nodes[name->node].first_cabled_port().value_or(1));
   const PortRef port = end_port_of(topology, {name->node, number});
   if (topology[port].lid == Lid{}) return no_lid_at(survey, port);
   return Terminus{port, topology[port].lid, !exact || (!name->port && port.number > 1)};

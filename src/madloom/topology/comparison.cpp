@@ -178,9 +178,8 @@ class Comparison {
 
 /// Of the first cabled port of an adapter or a router.
 std::optional<Guid> first_port_guid(const Topology::Node& node) {
-  const auto port =
-      std::ranges::find_if(node.ports, [](const auto& each) { return each.peer.has_value(); });
-  return node.is_switch() || port == node.ports.end() ? std::nullopt : std::optional(port->guid);
+  const auto number = node.is_switch() ? std::nullopt : node.first_cabled_port();
+  return number ? std::optional(node.ports[*number].guid) : std::nullopt;
 }
 
 /// A report of ports does not hold the node GUIDs of adapters.
@@ -191,9 +190,8 @@ void match_by_port_guid(const Topology& from, const Topology& to, Matches& match
   }
   tsl::robin_map<Guid, NodeIndex, MixingHash> unmatched;
   for (NodeIndex node = 0; node < to.nodes.size(); ++node) {
-    if (const auto guid = first_port_guid(to.nodes[node]); guid && !is_taken[node]) {
-      unmatched[*guid] = node;
-    }
+    if (is_taken[node]) continue;
+    if (const auto guid = first_port_guid(to.nodes[node])) unmatched[*guid] = node;
   }
   for (NodeIndex node = 0; node < from.nodes.size(); ++node) {
     const auto guid = matches[node] ? std::nullopt : first_port_guid(from.nodes[node]);

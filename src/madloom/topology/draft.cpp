@@ -197,12 +197,10 @@ Result<void> Draft::find_origin() {
     return {};
   }
   const auto& ports = node->ports;
-  auto port =
+  const auto port =
       std::ranges::find(ports.begin() + 1, ports.end(), origin_->port, &Topology::Port::guid);
-  if (port == ports.end()) {
-    port = std::ranges::find_if(ports, [](const auto& each) { return each.peer.has_value(); });
-  }
-  const auto number = static_cast<unsigned>(port == ports.end() ? 1 : port - ports.begin());
+  const unsigned number = port == ports.end() ? node->first_cabled_port().value_or(1)
+                                              : static_cast<unsigned>(port - ports.begin());
   topology_.origin = {static_cast<NodeIndex>(node - topology_.nodes.begin()),
                       node->is_switch() ? 0 : number};
   return {};

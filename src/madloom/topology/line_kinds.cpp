@@ -41,10 +41,6 @@ bool port_line_gains(Scanner& before, Scanner& after) {
 
 }  // namespace
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> keywords) {
-  return std::ranges::any_of(keywords, [&](auto each) { return equal_ignoring_case(word, each); });
-}
-
 std::optional<NodeType> type_of_node_line(std::string_view line) {
   Scanner scanner(line);
   const auto type = type_of_record(scanner.letters());

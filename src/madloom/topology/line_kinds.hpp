@@ -9,9 +9,6 @@ namespace madloom {
 
 // What a line of a text topology is meant to be, told from how it starts.
 
-/// Whether the word is one of these, in any letter case.
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> keywords);
-
 /// The type of node that the line starts a record of, if it does.
 std::optional<NodeType> type_of_node_line(std::string_view line);
 

@@ -83,6 +83,13 @@ void fill_in_ports(Topology& topology) {
   for (auto& node : topology.nodes) fill_in_rates(node);
 }
 
+std::optional<unsigned> Topology::Node::first_cabled_port() const {
+  for (unsigned number = 0; number < ports.size(); ++number) {
+    if (ports[number].peer) return number;
+  }
+  return std::nullopt;
+}
+
 std::size_t lids_needed(const Topology& topology) {
   const auto is_cabled = [](const Topology::Port& port) { return port.peer.has_value(); };
   std::size_t count = 0;

@@ -59,6 +59,7 @@ struct Topology {
 
     bool is_switch() const { return type == NodeType::switch_node; }
     unsigned port_count() const { return static_cast<unsigned>(ports.size()) - 1; }
+    std::optional<unsigned> first_cabled_port() const;
 
     bool operator==(const Node&) const = default;
   };
